@@ -1,0 +1,30 @@
+"""awe: kites and airborne wind energy."""
+
+from importlib import import_module
+from typing import Any
+
+from awe.core.version import VERSION as __version__
+
+# Names load on first use, so that a job imports only the libraries that it needs.
+_HOMES = {
+    "InputError": "awe.core.errors",
+    "SolveError": "awe.core.errors",
+    "SystemStructure": "awe.structure.system",
+    "load": "awe.io.load",
+    "load_wing": "awe.io.wing",
+    "polar": "awe.analysis.polar",
+    "Simulation": "awe.analysis.simulation",
+    "simulate": "awe.analysis.simulate",
+}
+
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'awe' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The vortex step method."""

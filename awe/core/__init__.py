@@ -1,0 +1,1 @@
+"""Errors, rotations, units and files."""

@@ -1,0 +1,61 @@
+"""The two ways in which a job fails: bad input, or a solve that misses its tolerance."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a value was written. Input given in code has a path only."""
+
+    file: str | None = None
+    line: int | None = None
+    path: str = ""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return " ".join(part for part in (place, self.path) if part)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in the input: where it is, what was found and what to do."""
+
+    at: Source
+    found: str
+    remedy: str
+
+    def __str__(self) -> str:
+        place = f"{self.at}: " if str(self.at) else ""
+        return f"{place}{self.found.rstrip('.')}.\n  {self.remedy}"
+
+
+class InputError(ValueError):
+    """The input cannot be used. Holds every problem that was found."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class SolveError(RuntimeError):
+    """A solver missed its tolerance. `partial` holds what it had reached or logged."""
+
+    def __init__(self, message: str, partial: Any = None) -> None:
+        super().__init__(message)
+        self.partial = partial
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The remedy for a name that is not among `known`: the nearest one, or the choices."""
+    choices = list(known)
+    if nearest := get_close_matches(name, choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    if not choices:
+        return "None is defined: define it first."
+    return f"Use one of: {', '.join(map(repr, choices[:12]))}{', ...' * (len(choices) > 12)}."

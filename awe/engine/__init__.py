@@ -1,0 +1,1 @@
+"""Model, State, kinematics and assembly."""

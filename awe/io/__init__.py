@@ -1,0 +1,1 @@
+"""Our YAML, other tools' files and result files."""

@@ -1,0 +1,1 @@
+"""SystemStructure: names, mass, frames, placement and lowering."""

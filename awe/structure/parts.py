@@ -1,0 +1,152 @@
+"""The resolved parts of a SystemStructure: every default filled in, in SI units and radians.
+
+Parts refer to each other by name. Positions and rest lengths are those at t = 0.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from awe.core.arrays import Floats
+
+if TYPE_CHECKING:
+    from awe.aero.surface import Surface
+
+Reference = dict[str, float]
+"""A weighted mean of points, by name. The weights sum to one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    name: str
+    type: Literal["STATIC", "DYNAMIC", "BODY_STATIC"]
+    pos_cad: Floats
+    pos_w: Floats
+    vel_w: Floats
+    mass: float
+    """Lumped: its own, its share of its wing's, and half of each line that ends on it."""
+    body: str | None
+    """The rigid wing or body that carries a BODY_STATIC point."""
+    wing: str | None
+    """The wing whose frame `body_frame_damping` acts in."""
+    body_frame_damping: Floats
+    world_frame_damping: Floats
+    area: float
+    drag_coeff: float
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    name: str
+    point_i: str
+    point_j: str
+    l0: float
+    """After tether lengths, pulley splits and the actuators' start values."""
+    diameter: float
+    unit_stiffness: float
+    unit_damping: float
+    mass_per_length: float
+    drag_coeff: float
+    compression_frac: float
+    compression_damping_frac: float
+
+
+@dataclass(frozen=True, eq=False)
+class Pulley:
+    name: str
+    segment_i: str
+    segment_j: str
+    efficiency: float
+    damping: float
+    brake: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Tether:
+    name: str
+    segments: tuple[str, ...]
+    """In order from the ground end."""
+    points: tuple[str, ...]
+    """In order from the ground end: the winch point, else a STATIC end, else the start."""
+    length: float
+    """Unstretched."""
+
+
+@dataclass(frozen=True, eq=False)
+class Winch:
+    name: str
+    tethers: tuple[str, ...]
+    mode: Literal["torque", "speed"]
+    brake: bool
+    speed: float
+    """Reel-out speed at the start, and the first command of a speed winch."""
+    torque: float
+    """The first command of a torque winch, at the motor. Positive pays out."""
+    max_acceleration: float
+    """How fast a speed winch follows its command; may be infinite."""
+    drum_radius: float
+    gear_ratio: float
+    inertia: float
+    """As the motor sees it."""
+    coulomb_friction: float
+    viscous_friction: float
+    friction_epsilon: float
+    """The motor speed over which Coulomb friction builds up."""
+    min_length: float
+
+
+@dataclass(frozen=True, eq=False)
+class Actuator:
+    name: str
+    value: float
+    range: tuple[float, float]
+    rate_limit: float
+    gains: dict[str, float]
+    """Change of rest length per unit of value, by segment."""
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """Mass properties and the CAD, body, principal and world frames of a body or wing."""
+
+    name: str
+    rigid: bool
+    static: bool
+    points: tuple[str, ...]
+    mass: float
+    """With the lumped masses of its points."""
+    com_cad: Floats
+    inertia_cad: Floats
+    inertia_principal: Floats
+    pos_cad: Floats
+    R_b_to_c: Floats
+    R_p_to_c: Floats
+    pos_w: Floats
+    R_b_to_w: Floats
+    vel_w: Floats
+    """Of the origin."""
+    omega_w: Floats
+    angular_damping: Floats
+    """Rates about the body axes."""
+
+    @property
+    def com_offset_b(self) -> Floats:
+        return self.R_b_to_c.T @ (self.com_cad - self.pos_cad)
+
+    @property
+    def R_b_to_p(self) -> Floats:
+        return self.R_p_to_c.T @ self.R_b_to_c
+
+
+@dataclass(frozen=True, eq=False)
+class Wing(Body):
+    origin: Reference | None
+    z_ref_points: tuple[Reference, Reference] | None
+    y_ref_points: tuple[Reference, Reference] | None
+    chords: tuple[tuple[str, str], ...]
+    """The leading and trailing edge points of each section, from +y to -y."""
+    surface_b: "Surface | None"
+    """The aerodynamic panels in the body frame."""
+    aero_scale: float
+    """The factor on the aerodynamic loads."""
+    base_w: Floats
+    """The point that elevation, azimuth and heading are seen from."""

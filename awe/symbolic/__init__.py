@@ -1,0 +1,1 @@
+"""Force laws in SymPy, their kernels and the kernel cache."""

@@ -1,0 +1,51 @@
+"""How the package's Numba code is compiled.
+
+Compiled code allocates nothing: Python hands it every array. That lets it run without reference
+counts, which cost more than the arithmetic in loops as small as ours.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+from awe.symbolic.cache import cache_folder, sources_of
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Everything of fast math except the promise that no NaN or infinity occurs.
+OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract", "reassoc", "arcp", "nsz", "afn"},
+    "error_model": "numpy",
+    "_nrt": False,
+}
+
+
+def jit(function: Function) -> Function:
+    """Compile and cache a function that Python calls."""
+    with caching_in(folder_of(function)):
+        return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
+
+
+def jitable(function: Function) -> Function:
+    """Let compiled code call a function. It stays plain Python, so SymPy can trace it too."""
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
+
+
+def folder_of(function: Callable[..., Any]) -> Path:
+    """The cache folder of one of our functions."""
+    return cache_folder(function.__module__, numba.__version__, *sources_of(function.__module__))
+
+
+@contextmanager
+def caching_in(folder: Path) -> Iterator[None]:
+    """Numba reads this setting once, when a function is decorated."""
+    settings: Any = numba.config
+    previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        settings.CACHE_DIR = previous
