@@ -1,0 +1,46 @@
+"""The `awe` command. Each command imports its libraries when it runs, so that help is instant."""
+
+from typing import Annotated
+
+import typer
+
+from awe.cli.common import exit_status
+from awe.core.version import VERSION
+
+app = typer.Typer(
+    name="awe",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"awe {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _awe(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Kites and airborne wind energy.
+
+    Exit status: 0 done, 1 the solve or flight failed, 2 bad input.
+    """
+
+
+COMMANDS: list = [
+]
+for command in COMMANDS:
+    app.command()(command)
+
+
+def main() -> None:
+    with exit_status():
+        app()

@@ -1,0 +1,123 @@
+"""What the commands share: arguments, output, and the meaning of each exit status."""
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from awe.core.errors import InputError, Problem, SolveError, Source
+from awe.core.units import parse_quantity
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from awe.structure.system import SystemStructure
+
+MAX_RANGE_VALUES = 100_000
+
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="Any supported file, or the name of a bundled model.")
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="PATH=VALUE",
+        help="Change one input, such as environment.wind.speed=12. Repeatable.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+
+
+def parse_assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
+    """`NAME=VALUE` arguments as a dict. Each value is read as YAML."""
+    from awe.io.yaml_reader import parse_yaml
+
+    assignments = {}
+    for text in texts or ():
+        name, equals, value = text.partition("=")
+        if not (name.strip() and equals and value.strip()):
+            found = f"{text!r} is not an assignment"
+            raise InputError(Problem(Source(path=option), found, "Write NAME=VALUE."))
+        assignments[name.strip()] = parse_yaml(value, option)
+    return assignments
+
+
+def parse_range(text: str, option: str, unit: str = "") -> list[float]:
+    """The values in `unit` of `start:stop:step`, end included, or of a comma list."""
+    at, remedy = Source(path=option), "Write start:stop:step, or values with commas between."
+    try:
+        numbers = [parse_quantity(part, unit) for part in text.split(":" if ":" in text else ",")]
+    except ValueError as error:
+        raise InputError(Problem(at, str(error), remedy)) from None
+    if not all(map(math.isfinite, numbers)):
+        raise InputError(Problem(at, f"{text!r} is not finite", remedy))
+    if ":" not in text:
+        return numbers
+    if len(numbers) != 3:
+        raise InputError(Problem(at, f"{text!r} is not a range", remedy))
+    start, stop, step = numbers
+    steps = (stop - start) / step if step else -1.0
+    if steps < 0:
+        found = f"steps of {step:g} never lead from {start:g} to {stop:g}"
+        raise InputError(Problem(at, found, "Change the step."))
+    if steps >= MAX_RANGE_VALUES:
+        found = f"{text!r} holds more than the limit of {MAX_RANGE_VALUES:,} values"
+        raise InputError(Problem(at, found, "Take a larger step."))
+    return [round(start + index * step, 12) for index in range(math.floor(steps + 1e-9) + 1)]
+
+
+def load_system(file: str, assignments: list[str] | None) -> "SystemStructure":
+    """The system in FILE, with the changes of `--set`."""
+    from awe.io.load import load
+
+    return load(file, overrides=parse_assignments(assignments))
+
+
+def print_json(data: Mapping[str, Any]) -> None:
+    """Print strict JSON: arrays become lists, and a number that is not finite becomes null."""
+    print(json.dumps(_jsonable(data), allow_nan=False))
+
+
+def _jsonable(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A Rich console that never reads text as markup or emoji codes."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def note(message: object) -> None:
+    """Tell the user something on standard error, with control characters made visible."""
+    for line in str(message).split("\n"):
+        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), file=sys.stderr)
+
+
+@contextmanager
+def exit_status() -> Iterator[None]:
+    """End the process with 2 on bad input and 1 on a failed solve, with a message only."""
+    try:
+        yield
+    except (InputError, SolveError, OSError) as error:
+        status = 1 if isinstance(error, SolveError) else 2
+        note(error)
+        if "--json" in sys.argv:
+            print_json({"status": "failed" if status == 1 else "bad input", "error": str(error)})
+        raise SystemExit(status) from None

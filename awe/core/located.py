@@ -1,0 +1,84 @@
+"""Dicts and lists that remember where each of their values was written."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from awe.core.errors import Source
+
+Place = tuple[str | None, int | None]
+"""A file and a line."""
+
+NOWHERE: Place = (None, None)
+
+
+class Record(dict[Any, Any]):
+    """A mapping that knows its own place, its path in the document and each key's place."""
+
+    __slots__ = ("path", "place", "places")
+
+    def __init__(self, items: Any = (), place: Place = NOWHERE, path: str = "") -> None:
+        super().__init__(items)
+        self.place = place
+        self.path = path
+        self.places: dict[Any, Place] = {}
+
+    @classmethod
+    def of(cls, mapping: Mapping[Any, Any], path: str = "") -> "Record":
+        """A shallow copy, with the places if `mapping` has them."""
+        if not isinstance(mapping, Record):
+            return cls(mapping, path=path)
+        copy = cls(mapping, mapping.place, path or mapping.path)
+        copy.places = dict(mapping.places)
+        return copy
+
+    def place_of(self, key: Any) -> Place:
+        return self.places.get(key, self.place)
+
+    def put(self, key: Any, value: Any, place: Place) -> None:
+        self[key] = value
+        self.places[key] = place
+
+    def take(self, key: Any, other: "Record", other_key: Any = None) -> None:
+        """Copy a value and its place from `other`, where its key may differ."""
+        other_key = key if other_key is None else other_key
+        self.put(key, other[other_key], other.place_of(other_key))
+
+    def at(self, key: Any = None) -> Source:
+        """The source of one value, or of the whole mapping."""
+        if key is None:
+            return Source(*self.place, self.path)
+        return Source(*self.place_of(key), join_path(self.path, key))
+
+
+class Items(list[Any]):
+    """A list that knows its own place, its path in the document and each item's place."""
+
+    __slots__ = ("path", "place", "places")
+
+    def __init__(self, items: Iterable[Any] = (), place: Place = NOWHERE, path: str = "") -> None:
+        super().__init__(items)
+        self.place = place
+        self.path = path
+        self.places: list[Place] = []
+
+    def place_of(self, index: int) -> Place:
+        return self.places[index] if index < len(self.places) else self.place
+
+    def at(self, index: int | None = None) -> Source:
+        """The source of one item, or of the whole list."""
+        return Source(*(self.place if index is None else self.place_of(index)), self.path)
+
+
+def join_path(path: str, key: Any) -> str:
+    """`path.key`, on one line whatever the key holds."""
+    step = str(key) if str(key).isprintable() else repr(key)
+    return f"{path}.{step}" if path else step
+
+
+def plain(value: Any) -> Any:
+    """The same data in built-in dicts and lists."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value

@@ -1,0 +1,225 @@
+"""The base of all validated input, and the number types that accept units."""
+
+import typing
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError, core_schema
+
+from awe.core.errors import Source
+from awe.core.located import Record
+from awe.core.units import parse_quantity, scale_of
+
+
+def refusal(found: str, remedy: str, key: str | None = None) -> PydanticCustomError:
+    """What a validator raises. `key` names the field to blame, for a check of a whole spec."""
+    context = {"found": found, "remedy": remedy, "key": key}
+    return PydanticCustomError("refusal", "{found}. {remedy}", context)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Marks a number that is typed in `symbol`, or as text with any unit of that kind.
+
+    The spec holds it in SI units and radians, and dumps it as typed. Defaults, and bounds that
+    come before this mark, are as typed too.
+    """
+
+    symbol: str = ""
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
+        schema = core_schema.no_info_before_validator_function(self._read, handler(source))
+        factor = scale_of(self.symbol).factor
+        if factor == 1:
+            return schema
+        as_typed = core_schema.plain_serializer_function_ser_schema(
+            lambda value: float(f"{value / factor:.15g}")
+        )
+        return core_schema.no_info_after_validator_function(
+            lambda value: value * factor, schema, serialization=as_typed
+        )
+
+    def __get_pydantic_json_schema__(self, schema: core_schema.CoreSchema, handler: Any) -> Any:
+        return {**handler(schema), **({"unit": self.symbol} if self.symbol else {})}
+
+    def _read(self, value: Any) -> Any:
+        if isinstance(value, str):
+            try:
+                return parse_quantity(value, self.symbol)
+            except ValueError as error:
+                kind = f" in {self.symbol}, or with a unit of that kind" if self.symbol else ""
+                raise refusal(str(error), f"Write a plain number{kind}.") from None
+        if isinstance(value, bool):
+            raise refusal(f"{str(value).lower()} is not a number", "Write a number.")
+        return value
+
+
+def _read_name(value: Any) -> Any:
+    return str(value) if isinstance(value, int | float | np.integer) else value
+
+
+def _read_vector(value: Any) -> Any:
+    if isinstance(value, list | tuple | np.ndarray) and len(value) == 3:
+        return tuple(value)
+    remedy = "Write [x, y, z], with points as decimal marks."
+    raise refusal(f"expected three numbers, found {brief(value)}", remedy)
+
+
+def brief(value: Any) -> str:
+    """A value as a message quotes it."""
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200), BeforeValidator(_read_name)]
+Count = Annotated[int, Unit()]
+Number = Annotated[float, Unit()]
+Length = Annotated[float, Unit("m")]
+Area = Annotated[float, Unit("m2")]
+Mass = Annotated[float, Unit("kg")]
+Time = Annotated[float, Unit("s")]
+Rate = Annotated[float, Unit("1/s")]
+Speed = Annotated[float, Unit("m/s")]
+Acceleration = Annotated[float, Unit("m/s2")]
+Force = Annotated[float, Unit("N")]
+Torque = Annotated[float, Unit("N m")]
+Pressure = Annotated[float, Unit("Pa")]
+Density = Annotated[float, Unit("kg/m3")]
+Inertia = Annotated[float, Unit("kg m2")]
+Angle = Annotated[float, Unit("deg")]
+Elevation = Annotated[float, Field(ge=-90, le=90), Unit("deg")]
+AngularRate = Annotated[float, Unit("deg/s")]
+
+THREE = BeforeValidator(_read_vector)
+Position = Annotated[tuple[Length, Length, Length], THREE]
+Velocity = Annotated[tuple[Speed, Speed, Speed], THREE]
+Direction = Annotated[tuple[Number, Number, Number], THREE]
+
+
+def fold(word: Any) -> str:
+    """A key or a choice, without the differences of spelling that carry no meaning."""
+    return str(word).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+class Spec(BaseModel):
+    """Frozen input that refuses unknown keys, NaN and infinity, and knows where it was written.
+
+    Keys and `Literal` choices ignore letter case, a key may drop its `_idx`, and null means unset.
+    A docstring under a field describes it in the schema and the format's reference.
+    """
+
+    __slots__ = ("_written",)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,
+        defer_build=True,
+        serialize_by_alias=True,
+    )
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _remember_source(cls, data: Any, handler: Any) -> Self:
+        if not isinstance(data, Mapping):
+            return handler(data)
+        written = cls.respell(data)
+        keys = spellings(cls)
+        spec = handler({k: v for k, v in written.items() if v is not None or k not in keys})
+        object.__setattr__(spec, "_written", written)
+        return spec
+
+    @classmethod
+    def respell(cls, data: Mapping[Any, Any]) -> Record:
+        """`data` with its keys and choices spelt as this spec spells them."""
+        keys, choices = spellings(cls), _choices(cls)
+        given = data if isinstance(data, Record) else Record(data)
+        record = Record(place=given.place, path=given.path)
+        for key, value in given.items():
+            known = keys.get(key) or keys.get(fold(key), key)
+            if known in record or (known != key and known in given):
+                known = key if key != known else f"{key} "  # given twice: refused as unknown
+            if known in choices and isinstance(value, str):
+                value = choices[known].get(fold(value), value)
+            record.put(known, value, given.place_of(key))
+        return record
+
+    @property
+    def source(self) -> Source:
+        return self.at()
+
+    def at(self, key: str | None = None) -> Source:
+        """Where the field `key` was written, or else this spec."""
+        written = getattr(self, "_written", None) or Record()
+        if not written.path and hasattr(self, "name"):
+            written = Record.of(written, f"{type(self).__name__}({self.name!r})")
+        return written.at(key)
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. The values are taken as they are: SI and radians."""
+        copy = self.model_copy(update=changes)
+        object.__setattr__(copy, "_written", getattr(self, "_written", None))
+        return copy
+
+
+@cache
+def spellings(model: type[Spec]) -> dict[str, str]:
+    """Each accepted spelling of a key of `model`, and the key that it stands for."""
+    table = {}
+    for name, field in model.model_fields.items():
+        key = field.alias or name
+        bare = key.removesuffix("_idx").replace("_idxs", "s")
+        indexed = (f"{bare}_idx", f"{bare.removesuffix('s')}_idxs")
+        if bare != key or key in _REFERENCES:
+            table |= dict.fromkeys((bare, indexed[bare.endswith("s")]), key)
+        table |= dict.fromkeys((name, key, fold(key)), key)
+    return table
+
+
+_REFERENCES = {
+    *("wing", "body", "transform", "origin", "points", "segments", "tethers"),
+    *("base_point", "rot_point", "base_transform", "winch_point"),
+}
+
+
+def annotations_within(annotation: Any) -> Iterator[Any]:
+    """A type, and every type that it is made of."""
+    yield annotation
+    if typing.get_origin(annotation) is not Literal:
+        for argument in typing.get_args(annotation):
+            yield from annotations_within(argument)
+
+
+@cache
+def _choices(model: type[Spec]) -> dict[str, dict[str, str]]:
+    return {
+        field.alias or name: {fold(choice): choice for choice in typing.get_args(part)}
+        for name, field in model.model_fields.items()
+        for part in annotations_within(field.annotation)
+        if typing.get_origin(part) is Literal
+    }
+
+
+@cache
+def nested_specs(model: type[Spec]) -> dict[str, type[Spec]]:
+    """The spec that each key of `model` holds, alone or as rows."""
+    return {
+        field.alias or name: part
+        for name, field in model.model_fields.items()
+        for part in annotations_within(field.annotation)
+        if isinstance(part, type) and issubclass(part, Spec)
+    }
+
+
+@cache
+def keyed_by_name(model: type[Spec]) -> set[str]:
+    """The keys of `model` that hold a mapping whose keys the user chooses."""
+    return {
+        field.alias or name
+        for name, field in model.model_fields.items()
+        if any(typing.get_origin(part) is dict for part in annotations_within(field.annotation))
+    }
