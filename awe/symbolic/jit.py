@@ -4,8 +4,10 @@ Compiled code allocates nothing: Python hands it every array. That lets it run w
 counts, which cost more than the arithmetic in loops as small as ours.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -33,6 +35,21 @@ def jit(function: Function) -> Function:
 def jitable(function: Function) -> Function:
     """Let compiled code call a function. It stays plain Python, so SymPy can trace it too."""
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
+
+
+def compile_callback(function: Callable[..., Any], signature: Any, folder: Path) -> Any:
+    """Compile a function that is called by its address, or load it from `folder`."""
+    if not any(folder.glob(f"*/*.{function.__name__}-*.nbc")):
+        announce_compilation()
+    with caching_in(folder):
+        return numba.cfunc(signature, cache=True, **OPTIONS)(function)
+
+
+@cache
+def announce_compilation() -> None:
+    logging.getLogger("awe").warning(
+        "Compiling kernels. This takes under a minute, once; later runs load them from the cache."
+    )
 
 
 def folder_of(function: Callable[..., Any]) -> Path:

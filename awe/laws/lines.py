@@ -1,0 +1,54 @@
+"""Lines: their tension, their drag and the mass that a winch pays out."""
+
+from typing import Any
+
+from awe.symbolic.law import law
+from awe.symbolic.ports import Point, Scalar
+from awe.symbolic.terms import Load, Output, distance, larger, norm, rate
+
+# Two-point Gauss rule on a segment: exact for the force and moment on a swinging line.
+_GAUSS_STATIONS = (0.5 - 0.5 / 3**0.5, 0.5 + 0.5 / 3**0.5)
+
+
+@law
+def elastic_line(
+    a: Point,
+    b: Point,
+    rest: Scalar,
+    *,
+    ea: float,
+    damping: float = 0.0,
+    slack_ea: float = 0.0,
+    slack_damping: float = 0.0,
+) -> Any:
+    """Kelvin-Voigt line: `ea` in N and `damping` in N s, with other values when slack.
+
+    Damps the stretch, not the length, so rope that runs over a pulley adds no energy. The larger
+    of the taut and the slack force acts, which keeps the force continuous between them.
+    """
+    stretch = distance(a, b) - rest
+    speed = rate(stretch)
+    tension = larger(ea * stretch + damping * speed, slack_ea * stretch + slack_damping * speed)
+    return Load(-tension / rest, on=stretch), Output("tension", tension / rest, "N")
+
+
+@law(stiffness=False)
+def line_drag(a: Point, b: Point, *, drag_width: float) -> Any:
+    """Cross-flow drag on a straight line. `drag_width` is its diameter times its coefficient."""
+    length = distance(a, b)
+    along = (b.pos - a.pos) / length
+    flows = [end.wind - end.vel for end in (a, b)]
+    across_a, across_b = (flow - flow.dot(along) * along for flow in flows)
+    factor = (a.air_density + b.air_density) * drag_width * length / 8
+    loads = []
+    for station in _GAUSS_STATIONS:
+        across = (1 - station) * across_a + station * across_b
+        drag = factor * norm(across) * across
+        loads += [Load((1 - station) * drag, on=a), Load(station * drag, on=b)]
+    return loads
+
+
+@law(stiffness=False)
+def reeled_mass(point: Point, drum: Scalar, *, share: float) -> Any:
+    """The line mass that a point has gained since the start: `share` kg per metre paid out."""
+    return Load(share * drum * (point.gravity - point.acc), on=point)

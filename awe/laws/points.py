@@ -1,0 +1,36 @@
+"""Points: their mass, drag and damping."""
+
+from typing import Any
+
+from awe.symbolic.law import law
+from awe.symbolic.ports import Frame, Point, Triple
+from awe.symbolic.terms import Load, norm
+
+
+@law
+def point_mass(point: Point, *, mass: float) -> Any:
+    """Weight and inertia."""
+    return Load(mass * (point.gravity - point.acc), on=point)
+
+
+@law
+def point_drag(point: Point, *, drag_area: float) -> Any:
+    """Drag of a compact body. `drag_area` is its area times its coefficient."""
+    flow = point.wind - point.vel
+    return Load(point.air_density * drag_area * norm(flow) * flow / 2, on=point)
+
+
+@law
+def world_damping(point: Point, *, damping: Triple) -> Any:
+    """A damper to the ground along each world axis, in N s/m."""
+    return Load(-point.vel.multiply_elementwise(damping), on=point)
+
+
+@law(stiffness=False)
+def body_damping(point: Point, wing: Frame, *, damping: Triple) -> Any:
+    """Damps the velocity relative to a wing's origin along its body axes, in N s/m.
+
+    As in SymbolicAWEModels this is an outside force: nothing acts back on the wing.
+    """
+    relative_b = wing.R.T * (point.vel - wing.vel)
+    return Load(-wing.R * relative_b.multiply_elementwise(damping), on=point)

@@ -1,0 +1,133 @@
+"""The `@law` decorator: a SymPy function of ports and parameters that returns loads."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, overload
+
+from awe.core.errors import InputError, Problem, Source
+from awe.symbolic.lazy import sym
+from awe.symbolic.ports import Frame, Point, Port, Scalar, Triple, symbol, vector_symbol
+from awe.symbolic.terms import Load, Output, Torque
+
+LAWS: dict[str, "Law"] = {}
+"""Every law defined so far, by name."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A law's ports and parameters as symbols, and the terms that it made of them."""
+
+    ports: list[Port]
+    parameters: dict[str, Any]
+    terms: list[Load | Torque | Output]
+
+
+class Law:
+    """A force law. Ports come before the `*` of its function, and parameters after."""
+
+    def __init__(self, function: Callable[..., Any], stiffness: bool = True) -> None:
+        self.function = function
+        self.name = function.__name__
+        self.stiffness = stiffness
+        self.__doc__ = function.__doc__
+        self.ports: dict[str, type[Port]] = {}
+        self.parameters: dict[str, tuple[int, ...]] = {}
+        self.defaults: dict[str, Any] = {}
+        for name, argument in inspect.signature(function, eval_str=True).parameters.items():
+            if argument.kind is argument.KEYWORD_ONLY:
+                self.parameters[name] = (3,) if argument.annotation is Triple else ()
+                if argument.default is not argument.empty:
+                    self.defaults[name] = argument.default
+            elif argument.annotation in (Point, Frame, Scalar):
+                self.ports[name] = argument.annotation
+            else:
+                raise self.error(
+                    f"{name!r} is neither a port nor a parameter",
+                    "Annotate it as Point, Frame or Scalar, or move it after a `*`.",
+                )
+
+    def __repr__(self) -> str:
+        return f"<law {self.name}({', '.join(self.ports)}; {', '.join(self.parameters)})>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _defined_law, (self.function.__module__, self.name)
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex()}$$"
+
+    def text(self) -> str:
+        """The law's equations as plain text."""
+        from awe.symbolic.printing import as_text
+
+        return as_text(self.trace)
+
+    def latex(self) -> str:
+        """The law's equations as a LaTeX `aligned` block."""
+        from awe.symbolic.printing import as_latex
+
+        return as_latex(self.trace)
+
+    @cached_property
+    def trace(self) -> Trace:
+        ports = [kind(name) for name, kind in self.ports.items()]
+        parameters = {
+            name: vector_symbol(name) if shape else symbol(name)
+            for name, shape in self.parameters.items()
+        }
+        arguments = [port.value if isinstance(port, Scalar) else port for port in ports]
+        try:
+            returned = self.function(*arguments, **parameters)
+        except TypeError as error:
+            raise self.error(
+                f"it cannot be run on symbols ({error})",
+                "Use SymPy's functions in place of math or NumPy, and Piecewise in place of `if`.",
+            ) from error
+        terms = list(returned) if isinstance(returned, tuple | list) else [returned]
+        return Trace(ports, parameters, [self._checked(term) for term in terms])
+
+    def error(self, found: str, remedy: str) -> InputError:
+        code = self.function.__code__
+        place = Source(code.co_filename, code.co_firstlineno, f"law {self.name}")
+        return InputError(Problem(place, found, remedy))
+
+    def _checked(self, term: Any) -> Load | Torque | Output:
+        if isinstance(term, Output):
+            return Output(term.name, sym.S(term.value), term.units)
+        if isinstance(term, Torque) and isinstance(term.on, Frame) and _is_vector(term.torque):
+            return Torque(sym.Matrix(term.torque), term.on)
+        if isinstance(term, Load) and isinstance(term.on, Point) and _is_vector(term.force):
+            return Load(sym.Matrix(term.force), term.on)
+        if isinstance(term, Load) and isinstance(term.on, sym.Expr) and not _is_vector(term.force):
+            return Load(sym.S(term.force), term.on)
+        raise self.error(
+            f"it returned a {type(term).__name__} that is no valid term",
+            "Return Load(vector, on=point), Load(number, on=expression), "
+            "Torque(vector, on=frame) or Output(name, number, units).",
+        )
+
+
+@overload
+def law(function: Callable[..., Any], /) -> Law: ...
+@overload
+def law(*, stiffness: bool) -> Callable[[Callable[..., Any]], Law]: ...
+def law(function: Callable[..., Any] | None = None, /, *, stiffness: bool = True) -> Any:
+    """Define a force law.
+
+    `stiffness=False` says that the loads change too gently with position to matter to the
+    Newton iteration of a time step, as drag does. It saves time and changes no result.
+    """
+    if function is None:
+        return partial(law, stiffness=stiffness)
+    LAWS[function.__name__] = Law(function, stiffness)
+    return LAWS[function.__name__]
+
+
+def _is_vector(value: Any) -> bool:
+    return hasattr(value, "__len__") and len(value) == 3
+
+
+def _defined_law(module: str, name: str) -> Law:
+    __import__(module)
+    return LAWS[name]

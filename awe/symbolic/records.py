@@ -1,0 +1,34 @@
+"""The records that the engine shares with every law's kernel."""
+
+import numpy as np
+
+NODE = np.dtype(
+    [
+        ("pos", float, 3),
+        ("vel", float, 3),
+        ("acc", float, 3),
+        ("force", float, 3),
+        ("wind", float, 3),
+        ("gravity", float, 3),
+        ("density", float),
+        ("rot", float, (3, 3)),
+    ],
+    align=True,
+)
+"""Anything that moves, in world axes. A scalar uses the first entry of each vector. A spin node
+holds an attitude in `rot`, its angular velocity in `vel` and a torque in `force`."""
+
+REQUEST = np.dtype(
+    [("tangent", float), ("pos", float), ("vel", float), ("acc", float), ("lag", float)],
+    align=True,
+)
+"""Whether kernels also build their tangent, and the weights of its stiffness, damping and mass.
+
+With `lag` at 1, the geometric stiffness of a line uses the tension that it last had. A stiff
+line's tension at a predicted position is far off, and would mislead Newton's method."""
+
+
+def word(record: np.dtype, field: str) -> int:
+    """Where `field` starts in a record made of 8-byte words."""
+    assert record.fields is not None
+    return record.fields[field][1] // 8
