@@ -1,0 +1,127 @@
+"""Airfoils: polars by flap angle and Reynolds number, extended round the full circle."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from awe.core.arrays import Floats
+
+ALPHA_STEP = np.pi / 360
+ALPHA_GRID = ALPHA_STEP * np.arange(-361, 362)
+"""The angles at which every table is sampled: the circle, and one more at each end."""
+
+PLATE_DRAG = 1.3
+"""Of a finite plate broadside on. Little induced flow relieves a wing there, so not the 2-D 2.0."""
+PLATE_BLEND = np.radians(40)
+"""How far past the end of its data a polar has become a flat plate's."""
+
+
+@dataclass(frozen=True, eq=False)
+class Polar:
+    """Section coefficients at rising angles of attack, in radians. `cm` is about quarter chord."""
+
+    alpha: Floats
+    cl: Floats
+    cd: Floats
+    cm: Floats
+    flap: float = 0.0
+    reynolds: float = 1e6
+
+    def cut(self, low: float, high: float) -> "Polar":
+        """The part between two angles."""
+        low, high = max(low, self.alpha[0]), min(high, self.alpha[-1])
+        alpha = np.unique(np.clip(self.alpha, low, high))
+        cl, cd, cm = self.at(alpha)
+        return Polar(alpha, cl, cd, cm, self.flap, self.reynolds)
+
+    def at(self, alpha: Floats) -> Floats:
+        """Rows cl, cd, cm at any angles. Past the data they blend into a flat plate's."""
+        columns = np.array([self.cl, self.cd, self.cm])
+        low, high = self.alpha[0], self.alpha[-1]
+        alpha = low + (alpha - low + 1e-12) % (2 * np.pi) - 1e-12
+        inside = np.array([np.interp(alpha, self.alpha, column) for column in columns])
+        gap = max(2 * np.pi - (high - low), 1e-9)
+        past = np.array([gap - (alpha - high), alpha - high]) / min(PLATE_BLEND, gap)
+        friction = float(self.cd.min())
+        excess = columns[:, [0, -1]] - _plate(np.array([low, high]), friction)
+        outside = _plate(alpha, friction) + excess @ np.cos(np.pi / 2 * past.clip(0, 1)) ** 2
+        outside[1] = outside[1].clip(friction)
+        return np.where(alpha <= high + 1e-12, inside, outside)
+
+
+@dataclass(frozen=True, eq=False)
+class Airfoil:
+    """One polar, or one for each pair of a flap angle and a Reynolds number."""
+
+    name: str
+    polars: tuple[Polar, ...]
+
+    @property
+    def flaps(self) -> Floats:
+        return np.unique([polar.flap for polar in self.polars])
+
+    @property
+    def reynolds(self) -> Floats:
+        return np.unique([polar.reynolds for polar in self.polars])
+
+    @property
+    def alpha_range(self) -> tuple[float, float]:
+        """The angles that all of its polars cover."""
+        return max(p.alpha[0] for p in self.polars), min(p.alpha[-1] for p in self.polars)
+
+    def tabulate(self, reynolds: Floats, flaps: Floats) -> Floats:
+        """cl, cd, cm by Reynolds number, flap angle and ALPHA_GRID."""
+        ordered = sorted(self.polars, key=lambda polar: (polar.reynolds, polar.flap))
+        own = np.array([polar.at(ALPHA_GRID).T for polar in ordered])
+        weights = np.kron(
+            linear_weights(np.log(reynolds), np.log(self.reynolds)),
+            linear_weights(flaps, self.flaps),
+        )
+        return np.tensordot(weights, own, 1).reshape(len(reynolds), len(flaps), -1, 3)
+
+
+def linear_weights(places: Floats, knots: Floats) -> Floats:
+    """The matrix that interpolates values at rising `knots`, holding the end values."""
+    return np.array([np.interp(places, knots, row) for row in np.eye(len(knots))]).T
+
+
+def thin_airfoil(limit: float, drag: float = 0.0) -> Polar:
+    """cl = 2 pi alpha, up to `limit` either way."""
+    alpha = np.array([-limit, limit])
+    return Polar(alpha, 2 * np.pi * alpha, np.full(2, drag), np.zeros(2))
+
+
+def flat_plate() -> Polar:
+    """A thin plate at every angle: attached to 8 degrees, then separated."""
+    alpha = ALPHA_GRID[1:-1]
+    return Polar(alpha, *thin_airfoil(np.radians(8), drag=0.01).at(alpha))
+
+
+def with_plain_flap(polar: Polar, chord_fraction: float) -> tuple[Polar, ...]:
+    """The polar at flap angles to 30 degrees either way, by Glauert's thin-airfoil theory.
+
+    The flap shifts the lift curve along alpha. Half of the shift moves the stall with it.
+    """
+    hinge = np.arccos(2 * chord_fraction - 1)
+    effectiveness = 1 - (hinge - np.sin(hinge)) / np.pi
+    moment_slope = -0.5 * np.sin(hinge) * (1 - np.cos(hinge))
+    attached = np.radians([0.0, 4.0])
+    lift_slope = float(np.diff(polar.at(attached)[0])[0] / np.diff(attached)[0])
+    return tuple(
+        Polar(
+            polar.alpha - effectiveness * flap / 2,
+            polar.cl + lift_slope * effectiveness * flap / 2,
+            polar.cd + 0.9 * chord_fraction**1.38 * np.sin(flap) ** 2,  # McCormick's fit
+            polar.cm + moment_slope * flap,
+            flap,
+            polar.reynolds,
+        )
+        for flap in np.radians(np.arange(-30, 31, 5))
+    )
+
+
+def _plate(alpha: Floats, friction: float) -> Floats:
+    """Separated flow: a normal force that acts between quarter and three-quarter chord."""
+    normal = PLATE_DRAG * np.sin(alpha)
+    cos = np.cos(alpha)
+    return np.array([normal * cos, normal * np.sin(alpha) + friction, -normal * (1 - cos) / 4])

@@ -1,0 +1,182 @@
+"""A lifting surface: its sections as drawn, and the panels meshed on them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from awe.aero.airfoil import Airfoil, linear_weights
+from awe.aero.spacing import MeshError, Spacing, edge_places
+from awe.aero.tables import PanelTables, blend_tables
+from awe.core.arrays import Floats, Ints
+
+Method = Literal["vsm", "lifting_line", "strip"]
+ForceDirection = Literal["far_wake", "control_point"]
+
+
+@dataclass(frozen=True, eq=False)
+class Sections:
+    """Chords from one tip to the other, each with its airfoil."""
+
+    le: Floats
+    te: Floats
+    airfoils: tuple[Airfoil, ...]
+
+    @property
+    def quarter_chord(self) -> Floats:
+        return 0.75 * self.le + 0.25 * self.te
+
+    @property
+    def arc(self) -> Floats:
+        """Each section's share of the way along the quarter-chord line."""
+        return _arc(self.quarter_chord)
+
+    def moved(self, rotation: Floats, shift: Floats) -> "Sections":
+        """With each point p at rotation @ p + shift."""
+        return replace(self, le=self.le @ rotation.T + shift, te=self.te @ rotation.T + shift)
+
+    def in_order(self) -> "Sections":
+        """From the +y tip, or a fin's top, to the other, however they were listed."""
+        points = self.quarter_chord
+        distance = np.linalg.norm(points[:, None] - points, axis=2)
+        chain = [int(distance.sum(axis=1).argmax())]
+        free = np.ones(len(points), bool)
+        for _ in points[1:]:
+            free[chain[-1]] = False
+            chain.append(int(np.where(free, distance[chain[-1]], np.inf).argmin()))
+        # The order as listed stands unless it clearly doubles back.
+        listed = np.diagonal(distance, 1).sum() <= 1.02 * distance[chain[:-1], chain[1:]].sum()
+        order = np.arange(len(points)) if listed else np.array(chain)
+        _, sideways, upwards = points[order[0]] - points[order[-1]]
+        if (sideways if abs(sideways) > 1e-3 * abs(upwards) else upwards) < 0:
+            order = order[::-1]
+        return Sections(self.le[order], self.te[order], tuple(self.airfoils[k] for k in order))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """Panels between n + 1 edges, from +y to -y.
+
+    Before billowing, edge k is chord `bay[k]` blended with `fraction[k]` of the next chord.
+    """
+
+    name: str
+    le: Floats
+    te: Floats
+    chords_le: Floats
+    chords_te: Floats
+    bay: Ints
+    fraction: Floats
+    billow: Floats
+    """By edge: how far its trailing edge is raised, over the width of its bay there."""
+    tables: PanelTables
+    method: Method = "vsm"
+    force_direction: ForceDirection = "far_wake"
+
+    @property
+    def panels(self) -> int:
+        return len(self.le) - 1
+
+    @property
+    def projected_area(self) -> float:
+        """Of the chords as drawn, on the x-y plane."""
+        return float(np.abs(self._triangles[..., 2]).sum())
+
+    @property
+    def flat_area(self) -> float:
+        return float(np.linalg.norm(self._triangles, axis=-1).sum())
+
+    @property
+    def span(self) -> float:
+        """Along y."""
+        return float(np.ptp(np.concatenate([self.chords_le, self.chords_te])[:, 1]))
+
+    @property
+    def max_chord(self) -> float:
+        """Of the panels."""
+        lengths = np.linalg.norm(self.te - self.le, axis=1)
+        return float((lengths[:-1] + lengths[1:]).max() / 2)
+
+    @property
+    def corners(self) -> Floats:
+        """By panel, its four corners in order round it."""
+        return np.stack([self.le[:-1], self.te[:-1], self.te[1:], self.le[1:]], axis=1)
+
+    @property
+    def _triangles(self) -> Floats:
+        le, te = self.chords_le, self.chords_te
+        diagonal = te[1:] - le[:-1]
+        return np.cross([te[:-1] - le[:-1], le[1:] - le[:-1]], diagonal) / 2
+
+    def moved(self, rotation: Floats, shift: Floats) -> "Surface":
+        """With each point p at rotation @ p + shift."""
+        le, te, chords_le, chords_te = (
+            points @ rotation.T + shift
+            for points in (self.le, self.te, self.chords_le, self.chords_te)
+        )
+        return replace(self, le=le, te=te, chords_le=chords_le, chords_te=chords_te)
+
+
+def mesh(
+    sections: Sections,
+    panels: int | None = None,
+    spacing: Spacing = "uniform",
+    *,
+    chords: tuple[Floats, Floats] | None = None,
+    billowing: float = 0.0,
+    name: str = "wing",
+    method: Method = "vsm",
+    force_direction: ForceDirection = "far_wake",
+) -> Surface:
+    """Lay panels on ordered sections.
+
+    `chords`, the leading and trailing edge points of a structure, replace the sections' shape:
+    no panel then straddles a chord, and airfoils are matched by their share of the span.
+    `billowing` is the share of the trailing edge's length that is slack between two chords.
+    """
+    chords_le, chords_te = chords or (sections.le, sections.te)
+    arc = _arc(0.75 * chords_le + 0.25 * chords_te)
+    places = edge_places(arc, panels, spacing, on_chords=chords is not None or billowing > 0)
+    bay = np.minimum(places.astype(np.int64), len(arc) - 2)
+    fraction = places - bay
+    on_edges = linear_weights(places, np.arange(float(len(arc))))
+    billow = _billow_height(billowing) * np.sin(np.pi * fraction)
+    le = on_edges @ chords_le
+    te = on_edges @ chords_te + billow[:, None] * bay_normals(chords_le, chords_te)[bay]
+    _refuse_collapsed_panels(le, te)
+
+    shares = linear_weights(on_edges @ arc, sections.arc)
+    tables = blend_tables(sections.airfoils, (shares[:-1] + shares[1:]) / 2)
+    return Surface(
+        name, le, te, chords_le, chords_te, bay, fraction, billow, tables, method, force_direction
+    )
+
+
+def bay_normals(le: Floats, te: Floats) -> Floats:
+    """The upward normal of each bay between two chords, as long as its trailing edge is wide."""
+    chord = (te - le)[:-1] + (te - le)[1:]
+    return np.cross(chord / np.linalg.norm(chord, axis=1, keepdims=True), te[:-1] - te[1:])
+
+
+def _billow_height(slack: float) -> float:
+    """The height of the half sine on a unit base that has `slack` of its length to spare."""
+    heights = np.linspace(0, 1, 201)
+    slopes = np.pi * np.outer(heights, np.cos(np.pi * (np.arange(32) + 0.5) / 32))
+    spare = 1 - 1 / np.hypot(1, slopes).mean(axis=1)
+    return float(np.interp(np.sqrt(slack), np.sqrt(spare), heights))
+
+
+def _arc(points: Floats) -> Floats:
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
+    if len(points) < 2 or not steps.min() > 1e-9 * steps.max():
+        found = "two neighbouring sections have their quarter-chord points in one place"
+        raise MeshError(found, "Remove one of them, or move it along the span.")
+    lengths = np.concatenate([[0], steps.cumsum()])
+    return lengths / lengths[-1]
+
+
+def _refuse_collapsed_panels(le: Floats, te: Floats) -> None:
+    areas = np.linalg.norm(np.cross(te[1:] - le[:-1], le[1:] - te[:-1]), axis=1)
+    if not areas.min() > 1e-12 * np.ptp(le, axis=0).max() ** 2:
+        found = f"panel {int(np.argmin(areas)) + 1} has no area"
+        raise MeshError(found, "Give its sections a chord, and set them apart along the span.")
