@@ -85,16 +85,19 @@ def linear_weights(places: Floats, knots: Floats) -> Floats:
     return np.array([np.interp(places, knots, row) for row in np.eye(len(knots))]).T
 
 
-def thin_airfoil(limit: float, drag: float = 0.0) -> Polar:
+def thin_airfoil(limit: float) -> Polar:
     """cl = 2 pi alpha, up to `limit` either way."""
     alpha = np.array([-limit, limit])
-    return Polar(alpha, 2 * np.pi * alpha, np.full(2, drag), np.zeros(2))
+    return Polar(alpha, 2 * np.pi * alpha, np.zeros(2), np.zeros(2))
 
 
 def flat_plate() -> Polar:
     """A thin plate at every angle: attached to 8 degrees, then separated."""
-    alpha = ALPHA_GRID[1:-1]
-    return Polar(alpha, *thin_airfoil(np.radians(8), drag=0.01).at(alpha))
+    near = np.radians([-14.0, -8, -4, 4, 8, 14])
+    cl = np.where(np.abs(near) < 0.2, 2 * np.pi * near, 0.7 * np.sign(near))
+    cd = np.array([0.18, 0.06, 0.01, 0.01, 0.06, 0.18])
+    cm = np.array([0.08, 0, 0, 0, 0, -0.08])
+    return Polar(ALPHA_GRID[1:-1], *Polar(near, cl, cd, cm).at(ALPHA_GRID[1:-1]))
 
 
 def with_plain_flap(polar: Polar, chord_fraction: float) -> tuple[Polar, ...]:

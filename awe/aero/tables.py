@@ -10,9 +10,13 @@ from awe.aero.spacing import MeshError
 from awe.core.arrays import Floats, Ints
 
 CL, CD, CM, LOST_LIFT = range(4)
-"""The columns of a table. The lost lift is all that cl has fallen on the way from attached flow."""
+"""The columns of a table. cl plus the lost lift rises up to the stall, and then stays level."""
 
 _ATTACHED = int(np.searchsorted(ALPHA_GRID, np.radians(3.9)))
+_STALL_DROP = 0.15
+"""A peak of cl is the stall once cl has fallen this far below it."""
+_FORWARD = np.sin(np.abs(ALPHA_GRID).clip(np.pi / 2)) ** 2
+"""Takes the lost lift to zero in reversed flow, so that it has no jump at 180 degrees."""
 MAX_TABLES = 6000
 
 
@@ -22,6 +26,8 @@ class PanelTables:
 
     values: Floats
     """By blend, Reynolds number, flap angle, ALPHA_GRID and column."""
+    stall_range: Floats
+    """By blend, Reynolds number and flap angle: the angles of least and greatest lift."""
     reynolds: Floats
     flaps: Floats
     blend: Ints
@@ -46,22 +52,32 @@ def blend_tables(airfoils: Sequence[Airfoil], weights: Floats) -> PanelTables:
 
     own = np.array([airfoil.tabulate(reynolds, flaps) for airfoil in distinct])
     coefficients = np.tensordot(blends / blends.sum(axis=1, keepdims=True), own, 1)
-    falls = (-np.diff(coefficients[..., CL], prepend=coefficients[..., :1, CL])).clip(0)
-    lost = falls.cumsum(axis=-1)
-    lost -= lost[..., _ATTACHED, None]
+    cl = coefficients[..., CL]
+    above, upper_stall = _attached_lift(cl[..., _ATTACHED:])
+    below, lower_stall = _attached_lift(-cl[..., _ATTACHED::-1])
+    lost = np.concatenate([-below[..., :0:-1], above], axis=-1) - cl
 
     ranges = np.array([airfoil.alpha_range for airfoil in distinct])
     used = weights > 1e-6
     low = np.where(used, ranges[:, 0], -np.inf).max(axis=1)
     high = np.where(used, ranges[:, 1], np.inf).min(axis=1)
     return PanelTables(
-        values=np.concatenate([coefficients, lost[..., None]], axis=-1),
+        values=np.concatenate([coefficients, (lost * _FORWARD)[..., None]], axis=-1),
+        stall_range=ALPHA_GRID[_ATTACHED + np.stack([-lower_stall, upper_stall], axis=-1)],
         reynolds=reynolds,
         flaps=flaps,
         blend=blend,
         alpha_range=np.column_stack([low, high]),
-        steepest_loss=falls.max(axis=(1, 2, 3))[blend] / ALPHA_STEP,
+        steepest_loss=-np.diff(cl).min(axis=(1, 2, 3))[blend] / ALPHA_STEP,
     )
+
+
+def _attached_lift(cl: Floats) -> tuple[Floats, Ints]:
+    """Along the last axis: the most that cl has reached before the stall, and the stall's index."""
+    highest = np.maximum.accumulate(cl, axis=-1)
+    separated = np.logical_or.accumulate(highest - cl > _STALL_DROP, axis=-1)
+    attached = np.where(separated, -np.inf, cl)
+    return np.maximum.accumulate(attached, axis=-1), attached.argmax(axis=-1)
 
 
 def _union(grids: list[Floats]) -> Floats:

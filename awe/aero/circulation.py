@@ -1,0 +1,199 @@
+"""Solve for the circulation at which every panel meets Kutta-Joukowski: 2 gamma = U c cl."""
+
+import math
+
+from awe.aero.lattice import (
+    ATTACHED,
+    FAILED,
+    INDUCED_C,
+    INDUCED_N,
+    OUTSIDE_DATA,
+    RESIDUAL,
+    STALLED,
+    START,
+    STEP,
+    WAKE_C,
+    Lattice,
+)
+from awe.aero.lookup import choose_tables, look_up
+from awe.aero.stall import prepare_sharing, share_along_span
+from awe.core.arrays import Floats
+from awe.symbolic import vec3
+from awe.symbolic.jit import jitable
+
+MAX_EVALUATIONS = 300
+_KEEP_FACTORS = 0.1
+"""The old factors serve while each step cuts the residual to this share."""
+_SHEDDING_FADE = 0.25
+"""The cosine of the inflow angle at which a panel starts to leave the lattice."""
+
+
+@jitable
+def solve_circulation(lattice: Lattice, tolerance: float) -> int:
+    """Newton's method from the circulation held. Returns the status; results are always finite.
+
+    `tolerance` bounds the residual's length, over the circulation of cl = 1 on the largest panel.
+    """
+    gamma, solver = lattice.circulation, lattice.solver[0]
+    step, start = lattice.work[STEP], lattice.work[START]
+    scale = _prepare(lattice)
+    reached, length, is_fresh, is_descent = math.inf, 1.0, False, True
+    for evaluation in range(MAX_EVALUATIONS):
+        residual = _evaluate(lattice) / scale
+        solver.residual = residual
+        solver.evaluations += 1
+        if residual <= tolerance:
+            return _finish(lattice)
+        if evaluation == MAX_EVALUATIONS - 2:
+            for i in range(len(gamma)):
+                gamma[i] = start[i] if abs(start[i]) < 10 * scale else 0.0
+            continue
+        if evaluation == MAX_EVALUATIONS - 1:
+            break
+        limit = reached if is_descent else 2 * reached
+        if not residual < limit and length > 0.02:
+            length = 0.4 * length if is_fresh else 0.0
+            if not is_fresh:
+                solver.has_factors, reached = False, math.inf
+        else:
+            is_fresh = not solver.has_factors or residual > _KEEP_FACTORS * reached
+            if is_fresh:
+                weight = 1.0
+                while not _factorise(lattice, weight) and weight > 0:
+                    weight -= 0.25
+                is_descent = weight == 1
+                solver.has_factors = True
+            for i in range(len(gamma)):
+                start[i], step[i] = gamma[i], lattice.work[RESIDUAL, i]
+            _substitute(lattice.factors, step)
+            reached, length = residual, 1.0
+        for i in range(len(gamma)):
+            gamma[i] = start[i] + length * step[i] if length > 0 else start[i]
+    solver.has_factors = False
+    _finish(lattice)
+    return FAILED
+
+
+@jitable
+def _prepare(lattice: Lattice) -> float:
+    """All that the inflow alone decides. Returns the scale of the circulation."""
+    scale = 1e-12
+    for i in range(len(lattice.panels)):
+        panel, inflow = lattice.panels[i], vec3.read(lattice.inflow[i])
+        along = panel.inflow_c = vec3.dot(inflow, vec3.read(panel.chordwise))
+        across = panel.inflow_n = vec3.dot(inflow, vec3.read(panel.normal))
+        speed = math.sqrt(along**2 + across**2 + 1e-4 * vec3.dot(inflow, inflow) + 1e-30)
+        # A reversed panel has no trailing edge to shed from, and would lie in its own wake.
+        forward = min(max(0.5 + 0.5 * along / (speed * _SHEDDING_FADE), 0.0), 1.0)
+        panel.shedding = 0.0 if panel.is_strip else forward * forward * (3 - 2 * forward)
+        choose_tables(panel, lattice.knots, speed * panel.chord / panel.viscosity)
+        scale = max(scale, 0.5 * speed * panel.chord)
+    prepare_sharing(lattice.panels)
+    return scale
+
+
+@jitable
+def _evaluate(lattice: Lattice) -> float:
+    """The flow and coefficients at this circulation, and the length of the residual."""
+    panels, gamma, lost = lattice.panels, lattice.circulation, lattice.lost_lift
+    for i in range(len(panels)):
+        panel = panels[i]
+        panel.induced_c, panel.induced_n = _velocity(lattice.influence, INDUCED_C, i, gamma)
+        along, across = panel.inflow_c + panel.induced_c, panel.inflow_n + panel.induced_n
+        panel.speed = math.sqrt(along * along + across * across + 1e-30)
+        panel.alpha = math.atan2(across, along)
+        lost[i, 0] = look_up(panel, lattice.tables)
+    share_along_span(panels, lost)
+    total = 0.0
+    for i in range(len(panels)):
+        panel = panels[i]
+        panel.cl -= lost[i, 0]
+        residual = 0.5 * panel.shedding * panel.speed * panel.chord * panel.cl - gamma[i]
+        lattice.work[RESIDUAL, i] = residual
+        total += residual * residual
+    return math.sqrt(total)
+
+
+@jitable
+def _velocity(influence: Floats, kind: int, panel: int, gamma: Floats) -> tuple[float, float]:
+    chordwise, normal = influence[kind, panel], influence[kind + 1, panel]
+    along = across = 0.0
+    for j in range(len(gamma)):
+        along += chordwise[j] * gamma[j]
+        across += normal[j] * gamma[j]
+    return along, across
+
+
+@jitable
+def _factorise(lattice: Lattice, stall_weight: float) -> bool:
+    """LU of the Jacobian, with its stall term weighted. False if that is an unstable state's."""
+    panels, matrix = lattice.panels, lattice.factors
+    lattice.solver[0].factorisations += 1
+    for i in range(len(panels)):
+        panel, row = panels[i], matrix[i]
+        from_c, from_n = lattice.influence[INDUCED_C, i], lattice.influence[INDUCED_N, i]
+        factor = stall_weight * panel.lost_slope / panel.speed**2
+        along, across = panel.inflow_c + panel.induced_c, panel.inflow_n + panel.induced_n
+        for j in range(len(row)):
+            row[j] = factor * (along * from_n[j] - across * from_c[j])
+    share_along_span(panels, matrix)
+    for i in range(len(panels)):
+        panel, row = panels[i], matrix[i]
+        from_c, from_n = lattice.influence[INDUCED_C, i], lattice.influence[INDUCED_N, i]
+        half_chord = 0.5 * panel.shedding * panel.chord
+        cos = (panel.inflow_c + panel.induced_c) / panel.speed
+        sin = (panel.inflow_n + panel.induced_n) / panel.speed
+        by_c, by_n = panel.cl * cos - panel.cl_slope * sin, panel.cl * sin + panel.cl_slope * cos
+        for j in range(len(row)):
+            row[j] = half_chord * (panel.speed * row[j] - by_c * from_c[j] - by_n * from_n[j])
+        row[i] += 1
+    return _decompose(matrix)
+
+
+@jitable
+def _decompose(matrix: Floats) -> bool:
+    """LU in place, with the pivots inverted. Stable states need no pivoting, and give True."""
+    is_stable = True
+    for k in range(len(matrix)):
+        if not matrix[k, k] > 1e-3:
+            matrix[k, k], is_stable = 1.0, False
+        inverse = matrix[k, k] = 1 / matrix[k, k]
+        pivot_row = matrix[k, k + 1 :]
+        for i in range(k + 1, len(matrix)):
+            factor = matrix[i, k] = matrix[i, k] * inverse
+            row = matrix[i, k + 1 :]
+            for j in range(len(row)):
+                row[j] -= factor * pivot_row[j]
+    return is_stable
+
+
+@jitable
+def _substitute(factors: Floats, vector: Floats) -> None:
+    for i in range(len(vector)):
+        row, total = factors[i], 0.0
+        for j in range(i):
+            total += row[j] * vector[j]
+        vector[i] -= total
+    for i in range(len(vector) - 1, -1, -1):
+        row, solved, total = factors[i, i + 1 :], vector[i + 1 :], 0.0
+        for j in range(len(row)):
+            total += row[j] * solved[j]
+        vector[i] = (vector[i] - total) * factors[i, i]
+
+
+@jitable
+def _finish(lattice: Lattice) -> int:
+    """Add what the iteration had no need of, and return the worst regime."""
+    status = ATTACHED
+    for i in range(len(lattice.panels)):
+        panel = lattice.panels[i]
+        panel.wake_c, panel.wake_n = _velocity(lattice.influence, WAKE_C, i, lattice.circulation)
+        # Pitching curves the flow as camber would (thin-airfoil theory).
+        curvature = panel.pitch_rate * panel.chord
+        panel.cm -= math.pi / 8 * curvature / (panel.speed + abs(curvature))
+        low, high = lattice.stall_range[panel.table, 0], lattice.stall_range[panel.table, 1]
+        panel.regime = ATTACHED if low <= panel.alpha <= high else STALLED
+        if not panel.alpha_min <= panel.alpha <= panel.alpha_max:
+            panel.regime = OUTSIDE_DATA
+        status = max(status, panel.regime)
+    return status
