@@ -24,6 +24,8 @@ from awe.symbolic.jit import jitable
 MAX_EVALUATIONS = 300
 _KEEP_FACTORS = 0.1
 """The old factors serve while each step cuts the residual to this share."""
+_NEGLIGIBLE = 0.1
+"""A sliver that can carry under half this share of the largest panel's lift sets no status."""
 _SHEDDING_FADE = 0.25
 """The cosine of the inflow angle at which a panel starts to leave the lattice."""
 
@@ -43,7 +45,7 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
         solver.residual = residual
         solver.evaluations += 1
         if residual <= tolerance:
-            return _finish(lattice)
+            return _finish(lattice, scale)
         if evaluation == MAX_EVALUATIONS - 2:
             for i in range(len(gamma)):
                 gamma[i] = start[i] if abs(start[i]) < 10 * scale else 0.0
@@ -58,7 +60,7 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
         else:
             is_fresh = not solver.has_factors or residual > _KEEP_FACTORS * reached
             if is_fresh:
-                weight = 1.0
+                weight = 0.0 if evaluation % 60 >= 30 and residual > 0.01 else 1.0
                 while not _factorise(lattice, weight) and weight > 0:
                     weight -= 0.25
                 is_descent = weight == 1
@@ -66,11 +68,16 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
             for i in range(len(gamma)):
                 start[i], step[i] = gamma[i], lattice.work[RESIDUAL, i]
             _substitute(lattice.factors, step)
+            largest = 0.0
+            for i in range(len(gamma)):
+                largest = max(largest, abs(step[i]))
+            for i in range(len(gamma)):
+                step[i] *= min(1.0, 0.5 * scale / largest)
             reached, length = residual, 1.0
         for i in range(len(gamma)):
             gamma[i] = start[i] + length * step[i] if length > 0 else start[i]
     solver.has_factors = False
-    _finish(lattice)
+    _finish(lattice, scale)
     return FAILED
 
 
@@ -182,7 +189,7 @@ def _substitute(factors: Floats, vector: Floats) -> None:
 
 
 @jitable
-def _finish(lattice: Lattice) -> int:
+def _finish(lattice: Lattice, scale: float) -> int:
     """Add what the iteration had no need of, and return the worst regime."""
     status = ATTACHED
     for i in range(len(lattice.panels)):
@@ -195,5 +202,6 @@ def _finish(lattice: Lattice) -> int:
         panel.regime = ATTACHED if low <= panel.alpha <= high else STALLED
         if not panel.alpha_min <= panel.alpha <= panel.alpha_max:
             panel.regime = OUTSIDE_DATA
-        status = max(status, panel.regime)
+        if panel.speed * panel.chord > _NEGLIGIBLE * scale:
+            status = max(status, panel.regime)
     return status

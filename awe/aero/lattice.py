@@ -20,6 +20,7 @@ from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 
 KINEMATIC_VISCOSITY = 1.48e-5
+_TIP_INSET = 0.135
 
 _VECTOR = (np.float64, (3,))
 PANEL = np.dtype(
@@ -28,6 +29,7 @@ PANEL = np.dtype(
         ("surface", np.int64),
         ("edge", np.int64),
         ("place", np.float64),  # of the control point, as a share of the way between the edges
+        ("tip_inset", np.float64),  # of a free tip's vortex in the far wake, as a share likewise
         ("is_lifting_line", np.bool_),
         ("is_strip", np.bool_),
         ("turns_with_far_wake", np.bool_),
@@ -125,6 +127,7 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
     for index, surface in enumerate(surfaces):
         own = panels[first : first + surface.panels]
         _describe(own, surface)
+        _inset_free_tips(own, surface, surfaces)
         own["surface"] = index
         own["edge"] = first + index + np.arange(surface.panels)
         own["first_table"] += sum(map(len, tables[:index]))
@@ -157,6 +160,18 @@ def _describe(panels: Records, surface: Surface) -> None:
     panels["flap_count"], panels["reynolds_count"] = len(tables.flaps), len(tables.reynolds)
     panels["alpha_min"], panels["alpha_max"] = tables.alpha_range.T
     panels["stall_reach"] = np.clip(0.1 * tables.steepest_loss.max(), 0.5, 1.5)
+
+
+def _inset_free_tips(panels: Records, surface: Surface, surfaces: Sequence[Surface]) -> None:
+    """n equal panels act as a wing half a panel wider, which has 1/n too little induced drag.
+
+    The inset is the one that gives an elliptic loading its exact drag. Cosine spacing needs none.
+    """
+    edges = np.concatenate([other.le for other in surfaces])
+    for tip, inboard, place in ((0, 1, panels["place"][0]), (-1, -2, 1 - panels["place"][-1])):
+        width = np.linalg.norm(surface.le[tip] - surface.le[inboard])
+        is_free = (np.linalg.norm(edges - surface.le[tip], axis=1) < 0.75 * width).sum() == 1
+        panels["tip_inset"][tip] = is_free * _TIP_INSET * min(4 * place - 1, 1)
 
 
 def _control_places(surface: Surface) -> Floats:

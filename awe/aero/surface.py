@@ -37,7 +37,9 @@ class Sections:
 
     def in_order(self) -> "Sections":
         """From the +y tip, or a fin's top, to the other, however they were listed."""
-        points = self.quarter_chord
+        chord = (self.te - self.le).sum(axis=0)
+        along = self.quarter_chord @ chord / max(chord @ chord, 1e-30)
+        points = self.quarter_chord - np.outer(along, chord)  # as seen from ahead, without sweep
         distance = np.linalg.norm(points[:, None] - points, axis=2)
         chain = [int(distance.sum(axis=1).argmax())]
         free = np.ones(len(points), bool)
