@@ -64,20 +64,16 @@ class Airfoil:
     def reynolds(self) -> Floats:
         return np.unique([polar.reynolds for polar in self.polars])
 
-    @property
-    def alpha_range(self) -> tuple[float, float]:
-        """The angles that all of its polars cover."""
-        return max(p.alpha[0] for p in self.polars), min(p.alpha[-1] for p in self.polars)
-
-    def tabulate(self, reynolds: Floats, flaps: Floats) -> Floats:
-        """cl, cd, cm by Reynolds number, flap angle and ALPHA_GRID."""
+    def tabulate(self, reynolds: Floats, flaps: Floats) -> tuple[Floats, Floats]:
+        """By Reynolds number and flap angle: cl, cd, cm on ALPHA_GRID, and the ends of the data."""
         ordered = sorted(self.polars, key=lambda polar: (polar.reynolds, polar.flap))
-        own = np.array([polar.at(ALPHA_GRID).T for polar in ordered])
         weights = np.kron(
             linear_weights(np.log(reynolds), np.log(self.reynolds)),
             linear_weights(flaps, self.flaps),
-        )
-        return np.tensordot(weights, own, 1).reshape(len(reynolds), len(flaps), -1, 3)
+        ).reshape(len(reynolds), len(flaps), -1)
+        coefficients = np.array([polar.at(ALPHA_GRID).T for polar in ordered])
+        ends = np.array([polar.alpha[[0, -1]] for polar in ordered])
+        return np.tensordot(weights, coefficients, 1), weights @ ends
 
 
 def linear_weights(places: Floats, knots: Floats) -> Floats:
@@ -103,18 +99,20 @@ def flat_plate() -> Polar:
 def with_plain_flap(polar: Polar, chord_fraction: float) -> tuple[Polar, ...]:
     """The polar at flap angles to 30 degrees either way, by Glauert's thin-airfoil theory.
 
-    The flap shifts the lift curve along alpha. Half of the shift moves the stall with it.
+    A flap shifts the lift curve along alpha. The stall moves with half of that shift for a small
+    flap, and with all of it for one that is the whole chord.
     """
     hinge = np.arccos(2 * chord_fraction - 1)
     effectiveness = 1 - (hinge - np.sin(hinge)) / np.pi
     moment_slope = -0.5 * np.sin(hinge) * (1 - np.cos(hinge))
+    stall_shift = effectiveness * (1 + chord_fraction) / 2
     attached = np.radians([0.0, 4.0])
     lift_slope = float(np.diff(polar.at(attached)[0])[0] / np.diff(attached)[0])
     return tuple(
         Polar(
-            polar.alpha - effectiveness * flap / 2,
-            polar.cl + lift_slope * effectiveness * flap / 2,
-            polar.cd + 0.9 * chord_fraction**1.38 * np.sin(flap) ** 2,  # McCormick's fit
+            polar.alpha - stall_shift * flap,
+            polar.cl + lift_slope * (effectiveness - stall_shift) * flap,
+            polar.cd + chord_fraction * (1 - chord_fraction) * np.sin(flap) ** 2,
             polar.cm + moment_slope * flap,
             flap,
             polar.reynolds,

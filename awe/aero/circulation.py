@@ -17,11 +17,17 @@ from awe.aero.lattice import (
 )
 from awe.aero.lookup import choose_tables, look_up
 from awe.aero.stall import prepare_sharing, share_along_span
+from awe.aero.tables import HIGHEST_DATA, LOWER_STALL, LOWEST_DATA, UPPER_STALL
 from awe.core.arrays import Floats
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 
 MAX_EVALUATIONS = 300
+_PATIENCE = 30
+"""After this many evaluations far from a solution, as many more hold the lost lift in each step."""
+_SHORTEST_STEP = 0.02
+_LARGEST_STEP = 0.5
+"""As a change of cl on the largest panel."""
 _KEEP_FACTORS = 0.1
 """The old factors serve while each step cuts the residual to this share."""
 _NEGLIGIBLE = 0.1
@@ -39,46 +45,45 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
     gamma, solver = lattice.circulation, lattice.solver[0]
     step, start = lattice.work[STEP], lattice.work[START]
     scale = _prepare(lattice)
-    reached, length, is_fresh, is_descent = math.inf, 1.0, False, True
-    for evaluation in range(MAX_EVALUATIONS):
-        residual = _evaluate(lattice) / scale
-        solver.residual = residual
+    reached, length, is_fresh, is_newton = math.inf, 1.0, False, True
+    for evaluation in range(MAX_EVALUATIONS + 1):
+        residual = solver.residual = _evaluate(lattice) / scale
         solver.evaluations += 1
-        if residual <= tolerance:
-            return _finish(lattice, scale)
-        if evaluation == MAX_EVALUATIONS - 2:
-            for i in range(len(gamma)):
-                gamma[i] = start[i] if abs(start[i]) < 10 * scale else 0.0
-            continue
-        if evaluation == MAX_EVALUATIONS - 1:
+        if residual <= tolerance or evaluation == MAX_EVALUATIONS:
             break
-        limit = reached if is_descent else 2 * reached
-        if not residual < limit and length > 0.02:
-            length = 0.4 * length if is_fresh else 0.0
-            if not is_fresh:
-                solver.has_factors, reached = False, math.inf
-        else:
+        # The way over a fold, from a branch that has ended to the next, leads uphill.
+        if residual < (reached if is_newton else 2 * reached) or 0 < length < _SHORTEST_STEP:
             is_fresh = not solver.has_factors or residual > _KEEP_FACTORS * reached
             if is_fresh:
-                weight = 0.0 if evaluation % 60 >= 30 and residual > 0.01 else 1.0
-                while not _factorise(lattice, weight) and weight > 0:
-                    weight -= 0.25
-                is_descent = weight == 1
-                solver.has_factors = True
-            for i in range(len(gamma)):
-                start[i], step[i] = gamma[i], lattice.work[RESIDUAL, i]
-            _substitute(lattice.factors, step)
-            largest = 0.0
-            for i in range(len(gamma)):
-                largest = max(largest, abs(step[i]))
-            for i in range(len(gamma)):
-                step[i] *= min(1.0, 0.5 * scale / largest)
+                is_lost = evaluation % (2 * _PATIENCE) >= _PATIENCE and residual > 0.01
+                stall_weight = 0.0 if is_lost else 1.0
+                while not _factorise(lattice, stall_weight) and stall_weight > 0:
+                    stall_weight -= 0.25
+                is_newton, solver.has_factors = stall_weight == 1, True
+            _find_step(lattice, _LARGEST_STEP * scale)
             reached, length = residual, 1.0
+        elif is_fresh:
+            length *= 0.4
+        else:
+            reached, length, solver.has_factors = math.inf, 0.0, False
         for i in range(len(gamma)):
-            gamma[i] = start[i] + length * step[i] if length > 0 else start[i]
-    solver.has_factors = False
-    _finish(lattice, scale)
-    return FAILED
+            gamma[i] = start[i] + length * step[i]
+            if evaluation == MAX_EVALUATIONS - 1 and not abs(gamma[i]) < 10 * scale:
+                gamma[i] = start[i] = step[i] = 0.0
+    status = _finish(lattice, scale)
+    return status if solver.residual <= tolerance else FAILED
+
+
+@jitable
+def _find_step(lattice: Lattice, limit: float) -> None:
+    step, largest = lattice.work[STEP], limit
+    for i in range(len(step)):
+        lattice.work[START, i], step[i] = lattice.circulation[i], lattice.work[RESIDUAL, i]
+    _substitute(lattice.factors, step)
+    for i in range(len(step)):
+        largest = max(largest, abs(step[i]))
+    for i in range(len(step)):
+        step[i] = step[i] * limit / largest if abs(step[i]) < math.inf else 0.0
 
 
 @jitable
@@ -198,9 +203,10 @@ def _finish(lattice: Lattice, scale: float) -> int:
         # Pitching curves the flow as camber would (thin-airfoil theory).
         curvature = panel.pitch_rate * panel.chord
         panel.cm -= math.pi / 8 * curvature / (panel.speed + abs(curvature))
-        low, high = lattice.stall_range[panel.table, 0], lattice.stall_range[panel.table, 1]
-        panel.regime = ATTACHED if low <= panel.alpha <= high else STALLED
-        if not panel.alpha_min <= panel.alpha <= panel.alpha_max:
+        limits = lattice.limits[panel.table]
+        is_attached = limits[LOWER_STALL] <= panel.alpha <= limits[UPPER_STALL]
+        panel.regime = ATTACHED if is_attached else STALLED
+        if not limits[LOWEST_DATA] <= panel.alpha <= limits[HIGHEST_DATA]:
             panel.regime = OUTSIDE_DATA
         if panel.speed * panel.chord > _NEGLIGIBLE * scale:
             status = max(status, panel.regime)

@@ -37,8 +37,6 @@ PANEL = np.dtype(
         ("first_knot", np.int64),  # its flap angles, then its Reynolds numbers
         ("flap_count", np.int64),
         ("reynolds_count", np.int64),
-        ("alpha_min", np.float64),
-        ("alpha_max", np.float64),
         ("stall_reach", np.float64),  # how far along the span separation is felt, in chords
         # The caller's, if it wishes.
         ("flap", np.float64),
@@ -108,7 +106,7 @@ class Lattice(NamedTuple):
     influence: Floats
     """By INDUCED_C to WAKE_N, receiving panel and source: velocity per unit circulation."""
     tables: Floats
-    stall_range: Floats
+    limits: Floats
     knots: Floats
     factors: Floats
     lost_lift: Floats
@@ -141,7 +139,7 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
         panels=panels,
         influence=np.zeros((4, count, count)),
         tables=np.concatenate(tables),
-        stall_range=np.concatenate([s.tables.stall_range.reshape(-1, 2) for s in surfaces]),
+        limits=np.concatenate([surface.tables.limits.reshape(-1, 4) for surface in surfaces]),
         knots=np.concatenate(knots),
         factors=np.zeros((count, count)),
         lost_lift=np.zeros((count, 1)),
@@ -152,14 +150,14 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
 
 def _describe(panels: Records, surface: Surface) -> None:
     tables = surface.tables
-    panels["place"] = _control_places(surface)
-    panels["is_lifting_line"] = surface.method == "lifting_line"
-    panels["is_strip"] = surface.method == "strip"
-    panels["turns_with_far_wake"] = surface.force_direction == "far_wake"
+    panels["place"] = surface.control_places
+    panels["is_lifting_line"] = surface.panelling.method == "lifting_line"
+    panels["is_strip"] = surface.panelling.method == "strip"
+    panels["turns_with_far_wake"] = surface.panelling.force_direction == "far_wake"
     panels["first_table"] = tables.blend * len(tables.reynolds) * len(tables.flaps)
     panels["flap_count"], panels["reynolds_count"] = len(tables.flaps), len(tables.reynolds)
-    panels["alpha_min"], panels["alpha_max"] = tables.alpha_range.T
-    panels["stall_reach"] = np.clip(0.1 * tables.steepest_loss.max(), 0.5, 1.5)
+    # Waves of loading die out if the reach is a tenth of the steepest fall of cl per radian.
+    panels["stall_reach"] = np.clip(0.1 * tables.steepest_loss, 0.5, 1.5)
 
 
 def _inset_free_tips(panels: Records, surface: Surface, surfaces: Sequence[Surface]) -> None:
@@ -172,16 +170,6 @@ def _inset_free_tips(panels: Records, surface: Surface, surfaces: Sequence[Surfa
         width = np.linalg.norm(surface.le[tip] - surface.le[inboard])
         is_free = (np.linalg.norm(edges - surface.le[tip], axis=1) < 0.75 * width).sum() == 1
         panels["tip_inset"][tip] = is_free * _TIP_INSET * min(4 * place - 1, 1)
-
-
-def _control_places(surface: Surface) -> Floats:
-    """Off centre towards the narrower neighbour, as cosine spacing needs (van Garrel, 2003)."""
-    if surface.panels == 1:
-        return np.array([0.5])
-    widths = np.linalg.norm(np.diff(0.75 * surface.le + 0.25 * surface.te, axis=0), axis=1)
-    shares = widths[:-1] / (widths[:-1] + widths[1:])
-    inner = (shares[:-1] + shares[1:] + 1) / 4
-    return np.concatenate([shares[:1], inner, shares[-1:]]).clip(0.25, 0.75)
 
 
 @jitable

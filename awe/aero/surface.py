@@ -1,7 +1,7 @@
 """A lifting surface: its sections as drawn, and the panels meshed on them."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -55,6 +55,29 @@ class Sections:
         return Sections(self.le[order], self.te[order], tuple(self.airfoils[k] for k in order))
 
 
+@dataclass(frozen=True)
+class Flap:
+    """Part of the span, whose flap angle is `gain` times the value of an actuator."""
+
+    actuator: str
+    span: tuple[float, float]
+    """As shares of the way from the first tip to the other."""
+    gain: float
+
+
+@dataclass(frozen=True)
+class Panelling:
+    """How a surface is cut into panels, and how those are solved."""
+
+    panels: int | None = None
+    spacing: Spacing = "uniform"
+    billowing: float = 0.0
+    """The share of the trailing edge's length that is slack between two chords."""
+    method: Method = "vsm"
+    force_direction: ForceDirection = "far_wake"
+    flaps: tuple[Flap, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Surface:
     """Panels between n + 1 edges, from +y to -y.
@@ -72,8 +95,16 @@ class Surface:
     billow: Floats
     """By edge: how far its trailing edge is raised, over the width of its bay there."""
     tables: PanelTables
-    method: Method = "vsm"
-    force_direction: ForceDirection = "far_wake"
+    sections: Sections
+    panelling: Panelling
+    on_structure: bool
+    """Whether the chords are a structure's, and not the sections."""
+    companions: tuple["Surface", ...] = ()
+    """The other surfaces of the same rigid wing, such as its tail."""
+
+    @property
+    def with_companions(self) -> tuple["Surface", ...]:
+        return self, *self.companions
 
     @property
     def panels(self) -> int:
@@ -105,6 +136,38 @@ class Surface:
         return np.stack([self.le[:-1], self.te[:-1], self.te[1:], self.le[1:]], axis=1)
 
     @property
+    def quarter_chord(self) -> Floats:
+        """By edge."""
+        return 0.75 * self.le + 0.25 * self.te
+
+    @property
+    def control_places(self) -> Floats:
+        """By panel, its control point's share of the way between its edges.
+
+        It is off centre towards the narrower neighbour, as cosine spacing needs.
+        """
+        if self.panels == 1:
+            return np.array([0.5])
+        widths = np.linalg.norm(np.diff(self.quarter_chord, axis=0), axis=1)
+        shares = widths[:-1] / (widths[:-1] + widths[1:])
+        inner = (shares[:-1] + shares[1:] + 1) / 4
+        return np.concatenate([shares[:1], inner, shares[-1:]]).clip(0.25, 0.75)
+
+    @property
+    def control_points(self) -> Floats:
+        edges = 0.25 * self.le + 0.75 * self.te
+        return edges[:-1] + self.control_places[:, None] * np.diff(edges, axis=0)
+
+    @property
+    def flap_gains(self) -> dict[str, Floats]:
+        """By actuator and panel: the flap angle for a value of one."""
+        arc, gains = _arc(self.quarter_chord), dict[str, Floats]()
+        for flap in self.panelling.flaps:
+            covered = np.diff(arc.clip(*flap.span)) / np.diff(arc)
+            gains[flap.actuator] = gains.get(flap.actuator, 0) + flap.gain * covered
+        return gains
+
+    @property
     def _triangles(self) -> Floats:
         le, te = self.chords_le, self.chords_te
         diagonal = te[1:] - le[:-1]
@@ -116,42 +179,52 @@ class Surface:
             points @ rotation.T + shift
             for points in (self.le, self.te, self.chords_le, self.chords_te)
         )
-        return replace(self, le=le, te=te, chords_le=chords_le, chords_te=chords_te)
+        return replace(
+            self,
+            le=le,
+            te=te,
+            chords_le=chords_le,
+            chords_te=chords_te,
+            sections=self.sections.moved(rotation, shift),
+            companions=tuple(other.moved(rotation, shift) for other in self.companions),
+        )
+
+    def remeshed(self, **changes: Any) -> "Surface":
+        """Alone, with some fields of its `panelling` changed."""
+        chords = (self.chords_le, self.chords_te) if self.on_structure else None
+        return mesh(self.sections, replace(self.panelling, **changes), chords, self.name)
 
 
 def mesh(
     sections: Sections,
-    panels: int | None = None,
-    spacing: Spacing = "uniform",
-    *,
+    panelling: Panelling,
     chords: tuple[Floats, Floats] | None = None,
-    billowing: float = 0.0,
     name: str = "wing",
-    method: Method = "vsm",
-    force_direction: ForceDirection = "far_wake",
 ) -> Surface:
     """Lay panels on ordered sections.
 
     `chords`, the leading and trailing edge points of a structure, replace the sections' shape:
     no panel then straddles a chord, and airfoils are matched by their share of the span.
-    `billowing` is the share of the trailing edge's length that is slack between two chords.
     """
     chords_le, chords_te = chords or (sections.le, sections.te)
     arc = _arc(0.75 * chords_le + 0.25 * chords_te)
-    places = edge_places(arc, panels, spacing, on_chords=chords is not None or billowing > 0)
+    on_chords = bool(chords or panelling.billowing)
+    places = edge_places(arc, panelling.panels, panelling.spacing, on_chords)
     bay = np.minimum(places.astype(np.int64), len(arc) - 2)
     fraction = places - bay
     on_edges = linear_weights(places, np.arange(float(len(arc))))
-    billow = _billow_height(billowing) * np.sin(np.pi * fraction)
+    billow = _billow_height(panelling.billowing) * np.sin(np.pi * fraction)
     le = on_edges @ chords_le
     te = on_edges @ chords_te + billow[:, None] * bay_normals(chords_le, chords_te)[bay]
     _refuse_collapsed_panels(le, te)
 
     shares = linear_weights(on_edges @ arc, sections.arc)
     tables = blend_tables(sections.airfoils, (shares[:-1] + shares[1:]) / 2)
-    return Surface(
-        name, le, te, chords_le, chords_te, bay, fraction, billow, tables, method, force_direction
-    )
+    if panelling.flaps and len(tables.flaps) == 1:
+        remedy = "Give its airfoil a 'flap_chord', or polars at several flap angles."
+        raise MeshError("there are flaps, but no airfoil responds to one", remedy)
+    shape = le, te, chords_le, chords_te, bay, fraction, billow
+    return Surface(name, *shape, tables, sections, panelling, on_structure=bool(chords))
 
 
 def bay_normals(le: Floats, te: Floats) -> Floats:

@@ -12,6 +12,9 @@ from awe.core.arrays import Floats, Ints
 CL, CD, CM, LOST_LIFT = range(4)
 """The columns of a table. cl plus the lost lift rises up to the stall, and then stays level."""
 
+LOWER_STALL, UPPER_STALL, LOWEST_DATA, HIGHEST_DATA = range(4)
+"""The columns of a table's limits."""
+
 _ATTACHED = int(np.searchsorted(ALPHA_GRID, np.radians(3.9)))
 _STALL_DROP = 0.15
 """A peak of cl is the stall once cl has fallen this far below it."""
@@ -26,16 +29,14 @@ class PanelTables:
 
     values: Floats
     """By blend, Reynolds number, flap angle, ALPHA_GRID and column."""
-    stall_range: Floats
-    """By blend, Reynolds number and flap angle: the angles of least and greatest lift."""
+    limits: Floats
+    """By blend, Reynolds number and flap angle: the angles of stall, and the ends of the data."""
     reynolds: Floats
     flaps: Floats
     blend: Ints
     """By panel."""
-    alpha_range: Floats
-    """By panel: the lowest and highest angle that its data cover."""
-    steepest_loss: Floats
-    """By panel: the fastest fall of cl with alpha, per radian."""
+    steepest_loss: float
+    """The fastest fall of cl with alpha, per radian."""
 
 
 def blend_tables(airfoils: Sequence[Airfoil], weights: Floats) -> PanelTables:
@@ -50,25 +51,28 @@ def blend_tables(airfoils: Sequence[Airfoil], weights: Floats) -> PanelTables:
         found = f"the panels need {count} polar tables, over the limit of {MAX_TABLES}"
         raise MeshError(found, "Use fewer panels, flap angles or Reynolds numbers.")
 
-    own = np.array([airfoil.tabulate(reynolds, flaps) for airfoil in distinct])
+    tabulated = [airfoil.tabulate(reynolds, flaps) for airfoil in distinct]
+    own, ends = map(np.array, zip(*tabulated, strict=True))
     coefficients = np.tensordot(blends / blends.sum(axis=1, keepdims=True), own, 1)
     cl = coefficients[..., CL]
     above, upper_stall = _attached_lift(cl[..., _ATTACHED:])
     below, lower_stall = _attached_lift(-cl[..., _ATTACHED::-1])
     lost = np.concatenate([-below[..., :0:-1], above], axis=-1) - cl
 
-    ranges = np.array([airfoil.alpha_range for airfoil in distinct])
-    used = weights > 1e-6
-    low = np.where(used, ranges[:, 0], -np.inf).max(axis=1)
-    high = np.where(used, ranges[:, 1], np.inf).min(axis=1)
+    unused = np.where(blends > 1e-6, 0, np.inf)[..., None, None]
+    limits = [
+        ALPHA_GRID[_ATTACHED - lower_stall],
+        ALPHA_GRID[_ATTACHED + upper_stall],
+        (ends[..., 0] - unused).max(axis=1),
+        (ends[..., 1] + unused).min(axis=1),
+    ]
     return PanelTables(
         values=np.concatenate([coefficients, (lost * _FORWARD)[..., None]], axis=-1),
-        stall_range=ALPHA_GRID[_ATTACHED + np.stack([-lower_stall, upper_stall], axis=-1)],
+        limits=np.stack(limits, axis=-1),
         reynolds=reynolds,
         flaps=flaps,
         blend=blend,
-        alpha_range=np.column_stack([low, high]),
-        steepest_loss=-np.diff(cl).min(axis=(1, 2, 3))[blend] / ALPHA_STEP,
+        steepest_loss=float(-np.diff(cl).min() / ALPHA_STEP),
     )
 
 

@@ -10,7 +10,7 @@ from awe.io.neuralfoil import neuralfoil_polars
 from awe.io.polars import read_flap_tables, read_polars
 from awe.io.tables import table_rows
 from awe.io.yaml_reader import read_yaml
-from awe.spec.aero import LiftingSurface
+from awe.spec.aero import Aero, LiftingSurface
 from awe.spec.airfoil import Airfoil, Polar
 from awe.spec.base import Spec, fold
 from awe.spec.validation import validate
@@ -36,6 +36,8 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
     A path counts from the folder of the file in which it was written.
     """
     files = [] if files is None else files
+    if isinstance(aero, Aero) and aero.surfaces:
+        aero = aero.replace(surfaces=tuple(read_aero(other, files) for other in aero.surfaces))
     if aero.geometry:
         path = _path(aero, "geometry", files)
         document = read_yaml(path, aero.at("geometry"))

@@ -1,16 +1,18 @@
 """A wing's `aero` mapping, and the surfaces that it describes."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from awe.aero import surface as surfaces
 from awe.aero.spacing import MeshError, Spacing
-from awe.aero.surface import ForceDirection, Method, Sections, Surface, mesh
+from awe.aero.surface import ForceDirection, Method, Panelling, Sections, Surface, mesh
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, suggest
-from awe.spec.airfoil import Airfoil
-from awe.spec.base import Name, Position, Spec, Unit, fold, refusal
+from awe.spec.airfoil import Airfoil, Share
+from awe.spec.base import Angle, Name, Position, Spec, Unit, fold, refusal
 
 MAX_PANELS = 1000
 MAX_SECTIONS = MAX_PANELS + 1
@@ -32,6 +34,23 @@ class Section(Spec):
     """The trailing edge."""
     airfoil: Name | None = None
     """One of `airfoils`. May be left out if there is only one."""
+
+
+class Flap(Spec):
+    """Part of a surface's span, whose flap an actuator moves."""
+
+    actuator: Name
+    """One of `actuators`."""
+    span: tuple[Share, Share] = (0, 1)
+    """From and to, as shares of the way from the +y tip, or a fin's top, to the other."""
+    gain: Angle = 1
+    """The flap angle for an actuator value of one, positive trailing edge down."""
+
+    @model_validator(mode="after")
+    def _check_span(self) -> Self:
+        if self.span[0] >= self.span[1]:
+            raise refusal("this flap has no width", "Write [from, to], from 0 to 1.", "span")
+        return self
 
 
 class LiftingSurface(Spec):
@@ -57,6 +76,8 @@ class LiftingSurface(Spec):
     """`strip` leaves out all induced flow: each panel is a plate that reads its own polar."""
     force_direction: ForceDirection = "far_wake"
     """The induced flow that turns lift and drag. Some published kites need `control_point`."""
+    flaps: tuple[Flap, ...] = ()
+    """Its airfoils need a `flap_chord`, or polars at several flap angles."""
 
     @model_validator(mode="after")
     def _check_airfoils(self) -> Self:
@@ -82,20 +103,17 @@ class LiftingSurface(Spec):
             remedy = "Give two or more 'sections', or a 'geometry' file."
             raise InputError(Problem(self.source, f"{name!r} has no aerodynamic shape", remedy))
         try:
-            return mesh(
-                sections,
-                self.panels,
-                self.spacing,
-                chords=chords,
-                billowing=self.billowing,
-                name=self.name or name,
-                method=self.method,
-                force_direction=self.force_direction,
-            )
+            return mesh(sections, self._panelling(), chords, self.name or name)
         except MeshError as error:
             found, remedy = error.args
             at = self.sections[0].source if self.sections and not chords else self.source
             raise InputError(Problem(at, f"on {name!r}, {found}", remedy)) from None
+
+    def _panelling(self) -> Panelling:
+        flaps = tuple(surfaces.Flap(flap.actuator, flap.span, flap.gain) for flap in self.flaps)
+        return Panelling(
+            self.panels, self.spacing, self.billowing, self.method, self.force_direction, flaps
+        )
 
     def _sections(self) -> Sections:
         specs = [self._airfoil_of(section) for section in self.sections]
@@ -132,6 +150,8 @@ class Aero(LiftingSurface):
 
     scale: Annotated[float, Field(ge=0), Unit()] = 1
     """A factor on the loads in flight."""
+    surfaces: Annotated[tuple[LiftingSurface, ...], Field(max_length=20)] = ()
+    """More surfaces of a rigid wing, such as a tail and fins. All see each other."""
 
     def surface(
         self,
@@ -150,4 +170,12 @@ class Aero(LiftingSurface):
         if chords_cad:
             le, te = (np.asarray(points) @ rotation.T + shift for points in chords_cad)
             chords = le, te
-        return self.build(name, rotation, shift, chords)
+        companions = tuple(
+            other.build(f"{name}_{number}", rotation, shift, None)
+            for number, other in enumerate(self.surfaces, 2)
+        )
+        surface = replace(self.build(name, rotation, shift, chords), companions=companions)
+        if (count := sum(part.panels for part in surface.with_companions)) > MAX_PANELS:
+            found = f"{name!r} has {count} panels, over the limit of {MAX_PANELS}"
+            raise InputError(Problem(self.at("panels"), found, "Use fewer."))
+        return surface

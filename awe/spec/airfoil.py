@@ -87,8 +87,8 @@ class Airfoil(Spec):
     ] = "xxxlarge"
     alpha_range: tuple[Alpha, Alpha] | None = None
     """The angles between which the data are used. Outside, they blend into a flat plate's."""
-    flap_chord: Annotated[float, Field(gt=0, le=0.5), Unit()] | None = None
-    """Adds a plain flap of this share of the chord, by thin-airfoil theory."""
+    flap_chord: Annotated[float, Field(gt=0, le=1), Unit()] | None = None
+    """Adds a plain flap of this share of the chord, by thin-airfoil theory. 1 is all-moving."""
 
     @model_validator(mode="after")
     def _check_keys_of_type(self) -> Self:
