@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any
+
+MAX_PROBLEMS_SHOWN = 50
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,16 @@ class InputError(ValueError):
         self.problems = problems
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        shown = [str(problem) for problem in self.problems[:MAX_PROBLEMS_SHOWN]]
+        if hidden := len(self.problems) - len(shown):
+            shown.append(f"... and {hidden} more.")
+        return "\n".join(shown)
+
+
+def refuse(problems: Iterable[Problem]) -> None:
+    """Raise the problems, if there are any."""
+    if found := tuple(dict.fromkeys(problems)):
+        raise InputError(*found)
 
 
 class SolveError(RuntimeError):
@@ -53,7 +65,7 @@ class SolveError(RuntimeError):
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among `known`: the nearest one, or the choices."""
-    choices = list(known)
+    choices = list(islice(known, 2000))  # the search is slow, and runs once for each fault
     if nearest := get_close_matches(name, choices, n=1):
         return f"Did you mean {nearest[0]!r}?"
     if not choices:

@@ -4,7 +4,7 @@ import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -30,11 +30,12 @@ class Unit:
     """
 
     symbol: str = ""
+    to_si: bool = True
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> core_schema.CoreSchema:
         schema = core_schema.no_info_before_validator_function(self._read, handler(source))
         factor = scale_of(self.symbol).factor
-        if factor == 1:
+        if factor == 1 or not self.to_si:
             return schema
         as_typed = core_schema.plain_serializer_function_ser_schema(
             lambda value: float(f"{value / factor:.15g}")
@@ -100,6 +101,15 @@ Velocity = Annotated[tuple[Speed, Speed, Speed], THREE]
 Direction = Annotated[tuple[Number, Number, Number], THREE]
 
 
+def _one_for_all_axes(value: Any) -> Any:
+    return _read_vector(value) if isinstance(value, list | tuple | np.ndarray) else (value,) * 3
+
+
+_Decay = Annotated[float, Field(ge=0), Unit("1/s")]
+AxisRates = Annotated[tuple[_Decay, _Decay, _Decay], BeforeValidator(_one_for_all_axes)]
+"""One rate of decay for each axis, or one for all three."""
+
+
 def fold(word: Any) -> str:
     """A key or a choice, without the differences of spelling that carry no meaning."""
     return str(word).strip().lower().replace("-", "_").replace(" ", "_")
@@ -108,9 +118,14 @@ def fold(word: Any) -> str:
 class Spec(BaseModel):
     """Frozen input that refuses unknown keys, NaN and infinity, and knows where it was written.
 
-    Keys and `Literal` choices ignore letter case, a key may drop its `_idx`, and null means unset.
+    Keys and `Literal` choices ignore letter case, a reference may end in `_idx`, and null means unset.
     A docstring under a field describes it in the schema and the format's reference.
     """
+
+    REFERS_TO: ClassVar[dict[str, str]] = {}
+    """The fields that name other parts, and the block that those parts are in."""
+    ALTERNATIVES: ClassVar[tuple[set[str], ...]] = ()
+    """Keys that say one thing in different ways: overriding one drops the others."""
 
     __slots__ = ("_written",)
     model_config = ConfigDict(
@@ -159,6 +174,18 @@ class Spec(BaseModel):
             written = Record.of(written, f"{type(self).__name__}({self.name!r})")
         return written.at(key)
 
+    def refuse_both(self, first: str, second: str) -> None:
+        """For validators: at most one of two fields may be given."""
+        if getattr(self, first) is not None and getattr(self, second) is not None:
+            raise refusal(f"{first!r} and {second!r} are both given", "Keep one of them.", second)
+
+    @classmethod
+    def derived(cls, origin: "Spec", **values: Any) -> Self:
+        """A spec of values that are already valid, with the source of `origin`."""
+        spec = cls.model_construct(**values)
+        object.__setattr__(spec, "_written", getattr(origin, "_written", None))
+        return spec
+
     def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed. The values are taken as they are: SI and radians."""
         copy = self.model_copy(update=changes)
@@ -172,18 +199,10 @@ def spellings(model: type[Spec]) -> dict[str, str]:
     table = {}
     for name, field in model.model_fields.items():
         key = field.alias or name
-        bare = key.removesuffix("_idx").replace("_idxs", "s")
-        indexed = (f"{bare}_idx", f"{bare.removesuffix('s')}_idxs")
-        if bare != key or key in _REFERENCES:
-            table |= dict.fromkeys((bare, indexed[bare.endswith("s")]), key)
+        if key in model.REFERS_TO:
+            table[f"{key[:-1]}_idxs" if key.endswith("s") else f"{key}_idx"] = key
         table |= dict.fromkeys((name, key, fold(key)), key)
     return table
-
-
-_REFERENCES = {
-    *("wing", "body", "transform", "origin", "points", "segments", "tethers"),
-    *("base_point", "rot_point", "base_transform", "winch_point"),
-}
 
 
 def annotations_within(annotation: Any) -> Iterator[Any]:

@@ -3,8 +3,8 @@
 Parts refer to each other by name. Positions and rest lengths are those at t = 0.
 """
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from awe.core.arrays import Floats
 
@@ -13,6 +13,14 @@ if TYPE_CHECKING:
 
 Reference = dict[str, float]
 """A weighted mean of points, by name. The weights sum to one."""
+
+P = TypeVar("P")
+
+
+def of(kind: type[P], row: Any, **resolved: Any) -> P:
+    """A part with the `resolved` fields, and the others as `row` has them."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    return kind(**{name: getattr(row, name) for name in names if name not in resolved}, **resolved)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,7 @@ class Point:
     """The wing whose frame `body_frame_damping` acts in."""
     body_frame_damping: Floats
     world_frame_damping: Floats
+    extra_mass: float
     area: float
     drag_coeff: float
 
@@ -127,6 +136,7 @@ class Body:
     omega_w: Floats
     angular_damping: Floats
     """Rates about the body axes."""
+    transform: str | None
 
     @property
     def com_offset_b(self) -> Floats:
@@ -150,3 +160,34 @@ class Wing(Body):
     """The factor on the aerodynamic loads."""
     base_w: Floats
     """The point that elevation, azimuth and heading are seen from."""
+    stations: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Station:
+    name: str
+    wing: str | None
+    points: tuple[str, ...]
+    """From the leading to the trailing edge."""
+    type: Literal["STATIC", "DYNAMIC", "KINEMATIC"]
+    moment_frac: float
+    stiffness: float
+    damping: float
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    name: str
+    elevation: float
+    azimuth: float
+    heading: float
+    base_w: Floats
+    rot_point: str | None
+    """The target; without one it is the origin of `body`."""
+    body: str | None
+    """The wing or body whose heading is set."""
+    points: tuple[str, ...]
+    bodies: tuple[str, ...]
+    """The wings and bodies that it moves."""
+    steps: dict[str, Floats]
+    """The world positions of `points` before it, and after each of its steps."""

@@ -1,0 +1,50 @@
+"""Rotation matrices and scalar-first quaternions, in NumPy alone: SciPy is slow to import."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from awe.core.arrays import Floats
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / np.linalg.norm(vector)
+
+
+def matrix_of(quaternion: ArrayLike) -> Floats:
+    """The rotation matrix of (w, x, y, z), which need not be of length 1."""
+    w, x, y, z = unit(np.asarray(quaternion, float))
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
+
+
+def quaternion_of(rotation: Floats) -> Floats:
+    """(w, x, y, z) with w >= 0."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = rotation
+    products = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    quaternion = unit(products[np.diagonal(products).argmax()])
+    return -quaternion if quaternion[0] < 0 else quaternion
+
+
+def about(axis: ArrayLike, angle: float) -> Floats:
+    """The right-handed turn by `angle` about `axis`."""
+    return matrix_of([np.cos(angle / 2), *np.sin(angle / 2) * unit(np.asarray(axis, float))])
+
+
+def shortest_turn(old: Floats, new: Floats, half_turn_axis: Floats) -> Floats:
+    """The smallest rotation that takes one direction to another.
+
+    Between opposite directions every half turn is as short: it is the one about `half_turn_axis`.
+    """
+    old, new = unit(old), unit(new)
+    halfway = old + new
+    if np.linalg.norm(halfway) < 1e-8:
+        return about(half_turn_axis, np.pi)
+    halfway = unit(halfway)
+    return matrix_of([old @ halfway, *np.cross(old, halfway)])

@@ -1,0 +1,112 @@
+"""Open any supported file, or a bundled model, as a SystemStructure."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.located import Record
+from awe.io.bundled import locate
+from awe.io.documents import rename, tidy
+from awe.io.formats import OUR_FORMAT, open_document
+from awe.io.merge import assign, merge
+from awe.io.variables import Variables
+from awe.spec.base import brief
+from awe.spec.provenance import Provenance
+from awe.spec.system import FORMAT_VERSION, SystemSpec
+from awe.structure.system import SystemStructure
+
+MAX_INCLUDES = 32
+
+_OWN_KEYS = {key: key for key in ("format", "include", "variables")}
+
+
+@dataclass(frozen=True)
+class _Layer:
+    document: Record
+    variables: Record
+    translate: Callable[[Record, Variables, Provenance], Record] | None
+
+
+def load(file: str | Path, overrides: Mapping[str, Any] | None = None) -> SystemStructure:
+    """Read a kite, or any other system.
+
+    `file` is the path of any supported file, or the name of a bundled model. `overrides` changes
+    values by dotted path, as in `{"environment.wind.speed": 12, "tethers.main.length": 300}`.
+    Raises InputError, with every problem that was found.
+    """
+    provenance = Provenance()
+    data = read_input(locate(file), overrides or {}, provenance)
+    return SystemStructure(data, provenance=provenance)
+
+
+def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance) -> Record:
+    """One document of our format: includes merged, overrides applied and variables filled in."""
+    layers = list(_layers(path, None, [], [], provenance))
+    variables = Variables(_variables(layers, overrides))
+    data = Record(place=layers[-1].document.place)
+    for layer in layers:
+        if layer.translate:
+            document = layer.translate(layer.document, variables, provenance)
+        else:
+            document = tidy(layer.document, variables)
+        data = merge(data, document, SystemSpec)
+    for dotted, value in overrides.items():
+        if not dotted.startswith("variables."):
+            value = variables.fill(value, Source("override", path=dotted))
+            data = assign(data, dotted, value, ("override", None), SystemSpec)
+    for name in variables.written:
+        if name not in variables.used:
+            provenance.notice(f"{variables.written.at(name)}: nothing uses this variable.")
+    return data
+
+
+def _variables(layers: list[_Layer], overrides: Mapping[str, Any]) -> Record:
+    written = Record(path="variables")
+    for layer in layers:
+        written = merge(written, layer.variables)
+    for dotted, value in overrides.items():
+        block, _, path = dotted.partition(".")
+        if block == "variables" and path:
+            if (name := path.split(".")[0]) not in written:
+                found, remedy = f"there is no variable {name!r}", suggest(name, written)
+                raise InputError(Problem(Source("override", path=dotted), found, remedy))
+            written = assign(written, path, value, ("override", None), None)
+    return written
+
+
+def _layers(
+    path: Path, at: Source | None, chain: list[Path], opened: list[Path], provenance: Provenance
+) -> Iterator[_Layer]:
+    """The files that `path` includes, each once and each before those that change it."""
+    if path.resolve() in [link.resolve() for link in chain]:
+        found = f"the includes form a circle: {' -> '.join(link.name for link in (*chain, path))}"
+        raise InputError(Problem(at or Source(), found, "Remove one of them."))
+    if path.resolve() in opened:
+        return
+    opened.append(path.resolve())
+    if len(opened) > MAX_INCLUDES + 1:
+        found = f"more than the limit of {MAX_INCLUDES} files are included"
+        raise InputError(Problem(at or Source(), found, "Include fewer."))
+    document, kind = open_document(path, at, provenance)
+    if kind.name not in provenance.formats:
+        provenance.formats.append(kind.name)
+    document = rename(document, _OWN_KEYS)
+    own = Record.of(document)
+    for key in _OWN_KEYS:
+        document.pop(key, None)
+    if kind is OUR_FORMAT and own.get("format", FORMAT_VERSION) != FORMAT_VERSION:
+        found = f"this is format {brief(own['format'])}, and this awe reads format {FORMAT_VERSION}"
+        raise InputError(Problem(own.at("format"), found, "Upgrade awe, or correct the number."))
+    included = own.get("include") or []
+    for name in included if isinstance(included, list) else [included]:
+        if not isinstance(name, str):
+            raise InputError(Problem(own.at("include"), f"found {brief(name)}", "Name a file."))
+        other = locate(name, path.parent, own.at("include"))
+        yield from _layers(other, own.at("include"), [*chain, path], opened, provenance)
+    variables = own.get("variables") or Record()
+    if not isinstance(variables, Record):
+        found = f"found {brief(variables)}"
+        raise InputError(Problem(own.at("variables"), found, "Write a mapping of name: value."))
+    yield _Layer(document, variables, kind.translate)

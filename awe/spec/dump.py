@@ -1,0 +1,111 @@
+"""Write a spec as tidy YAML: one row to a line, and nothing that is only a default."""
+
+import textwrap
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from awe.spec.base import Spec
+from awe.spec.system import FORMAT_VERSION, SystemSpec
+
+_WIDTH = 100
+_LEADING_KEYS = ("name", "point_i", "point_j", "start_point", "end_point", "l0", "dynamics_type")
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+
+
+class _Writer(_Dumper):  # type: ignore[misc, valid-type]
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_text(writer: Any, text: str) -> Any:
+    """Quote all but plain words, so that a name such as `1e3` or `nothing` stays a name."""
+    is_word = text.isidentifier() and text.lower() != "nothing"
+    return writer.represent_scalar("tag:yaml.org,2002:str", text, None if is_word else '"')
+
+
+_Writer.add_representer(str, _represent_text)
+
+
+def to_yaml(spec: SystemSpec) -> str:
+    """The text of a file that loads as `spec` and needs no other file."""
+    blocks = {"format": FORMAT_VERSION, **to_data(spec)}
+    return "\n".join("\n".join(_lines({key: value}, "")) + "\n" for key, value in blocks.items())
+
+
+def to_data(spec: Spec) -> dict[str, Any]:
+    """The fields that differ from their defaults, in the units in which they are typed."""
+    model, data = type(spec), {}
+    nested = {name for name, value in spec if _holds_specs(value)}
+    typed = spec.model_dump(exclude=nested | {"law"}, by_alias=False, warnings=False)
+    for name in sorted(model.model_fields, key=lambda name: name not in _LEADING_KEYS):
+        value = _plain(typed[name] if name in typed else getattr(spec, name))
+        if value != _defaults(model).get(name, ...):
+            data[model.model_fields[name].alias or name] = value
+    return data
+
+
+@cache
+def _defaults(model: type[Spec]) -> dict[str, Any]:
+    return {
+        name: _plain(field.get_default(call_default_factory=True, validated_data={}))
+        for name, field in model.model_fields.items()
+        if not field.is_required()
+    }
+
+
+def _holds_specs(value: Any) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value[0] if isinstance(value, list | tuple) and value else value, Spec)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float):
+        return int(value) if value.is_integer() and abs(value) < 1e15 else value
+    if isinstance(value, str | int | None):
+        return value
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Spec):
+        return to_data(value)
+    return str(value if isinstance(value, Path) else getattr(value, "name", value))
+
+
+def _flow(value: Any) -> str:
+    text = yaml.dump(
+        [value], Dumper=_Writer, default_flow_style=True, sort_keys=False, width=2**30,
+        allow_unicode=True,
+    )  # fmt: skip
+    return text.strip()[1:-1]
+
+
+def _is_flat(value: Any) -> bool:
+    """Whether it holds no rows of its own, and so reads well on one line."""
+    items = value.values() if isinstance(value, dict) else value
+    return not any(isinstance(item, dict | list) and len(str(item)) > _WIDTH for item in items)
+
+
+def _lines(value: dict[str, Any] | list[Any], indent: str) -> list[str]:
+    lines = []
+    keys = [f"{_flow(key)}:" for key in value] if isinstance(value, dict) else ["-"] * len(value)
+    for key, item in zip(keys, value.values() if isinstance(value, dict) else value, strict=True):
+        inner = indent + "  "
+        if isinstance(item, list) and item and all(isinstance(x, int | float) for x in item):
+            text = f"{indent}{key} {_flow(item)}"
+            lines += textwrap.wrap(text, _WIDTH, subsequent_indent=inner, break_on_hyphens=False)
+        elif isinstance(item, list) and item and isinstance(item[0], dict):
+            lines += [f"{indent}{key}", *_lines(item, inner)]
+        elif isinstance(item, dict) and item and not (_is_flat(item) and indent):
+            first, *rest = _lines(item, inner)
+            head = [f"{indent}- {first.lstrip()}"] if key == "-" else [f"{indent}{key}", first]
+            lines += [*head, *rest]
+        else:
+            lines.append(f"{indent}{key} {_flow(item)}")
+    return lines

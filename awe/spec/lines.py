@@ -1,0 +1,227 @@
+"""Lines and what changes their length: segments, tethers, pulleys, winches and actuators."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from awe.spec.base import (
+    Acceleration,
+    Count,
+    Density,
+    Force,
+    Inertia,
+    Length,
+    Name,
+    Number,
+    Pressure,
+    Rate,
+    Spec,
+    Speed,
+    Time,
+    Torque,
+    Unit,
+    refusal,
+)
+from awe.spec.points import Mirrored, Part
+
+MAX_SEGMENTS = 100_000
+
+POSITIVE, NOT_NEGATIVE, SHARE = Field(gt=0), Field(ge=0), Field(ge=0, le=1)
+Viscosity = Annotated[float, NOT_NEGATIVE, Unit("N s/m")]
+
+
+class Material(Part):
+    """What a line is made of. A line's own values win over those of its material."""
+
+    ALTERNATIVES = (
+        {"diameter", "diameter_mm"},
+        {"youngs_modulus", "unit_stiffness"},
+        {"damping_per_stiffness", "unit_damping"},
+        {"density", "mass_per_length"},
+    )
+
+    diameter: Annotated[Length, NOT_NEGATIVE] | None = None
+    """Sets the line's cross-section, and so its mass, stiffness and drag. Unset: 0."""
+    diameter_mm: Annotated[float, NOT_NEGATIVE, Unit("mm", to_si=False)] | None = None
+    """The same in millimetres."""
+    youngs_modulus: Annotated[Pressure, POSITIVE] | None = None
+    """Unset: 55 GPa, a Dyneema braid."""
+    unit_stiffness: Annotated[Force, NOT_NEGATIVE] | None = None
+    """EA, in place of `youngs_modulus`."""
+    damping_per_stiffness: Annotated[Time, NOT_NEGATIVE] | None = None
+    """Damping of the stretch over stiffness. Unset: no damping."""
+    unit_damping: Annotated[float, NOT_NEGATIVE, Unit("N s")] | None = None
+    """Damping times length, in place of `damping_per_stiffness`."""
+    density: Annotated[Density, NOT_NEGATIVE] | None = None
+    """Unset: 724 kg/m³, a Dyneema braid."""
+    mass_per_length: Annotated[float, NOT_NEGATIVE, Unit("kg/m")] | None = None
+    """In place of `density`."""
+    drag_coeff: Annotated[Number, NOT_NEGATIVE] | None = None
+    """In cross flow, on length times diameter. Unset: 1."""
+    compression_frac: Annotated[Number, SHARE] | None = None
+    """The share of its stiffness that a slack line keeps; 1 is a rod. Unset: 0."""
+    compression_damping_frac: Annotated[Number, SHARE] | None = None
+    """The same for its damping. Unset: `compression_frac`."""
+
+    @model_validator(mode="after")
+    def _one_of_each(self) -> Self:
+        for pair in Material.ALTERNATIVES:
+            self.refuse_both(*sorted(pair))
+        return self
+
+
+class Line(Material, Mirrored):
+    material: Name | None = None
+    """A row of `materials`, which fills what this row leaves unset."""
+
+
+class Segment(Line):
+    """A straight spring and damper between two points."""
+
+    REFERS_TO = {"point_i": "points", "point_j": "points", "material": "materials"}
+
+    point_i: Name
+    """One end."""
+    point_j: Name
+    """The other end."""
+    l0: Annotated[Length, NOT_NEGATIVE] | None = None
+    """The rest length. Unset or 0: the distance between its ends in CAD."""
+
+
+class Tether(Line):
+    """A line of several segments: generated between two points, or listed."""
+
+    REFERS_TO = {
+        "start_point": "points",
+        "end_point": "points",
+        "segments": "segments",
+        "material": "materials",
+    }
+    ALTERNATIVES = (
+        *Material.ALTERNATIVES,
+        {"length", "init_stretched_length"},
+        {"length", "init_tether_force", "init_stretch_frac"},
+    )
+
+    start_point: Name | None = None
+    """One end of a generated tether."""
+    end_point: Name | None = None
+    """Its other end."""
+    n_segments: Annotated[Count, Field(ge=1, le=MAX_SEGMENTS)] | None = None
+    """How many equal segments to generate, as `NAME_seg_1` and `NAME_point_1` on. Unset: 6."""
+    segments: tuple[Name, ...] = ()
+    """Existing segments that run end to end, in place of generated ones."""
+    length: Annotated[Length, POSITIVE] | None = None
+    """Unstretched. The free end, and all beyond it, starts at this distance. Unset: as drawn."""
+    init_stretched_length: Annotated[Length, POSITIVE] | None = None
+    """The distance at which the free end starts."""
+    init_tether_force: Annotated[Force, NOT_NEGATIVE] | None = None
+    """Sets the unstretched length to the starting length times 1 - force / EA."""
+    init_stretch_frac: Annotated[Number, POSITIVE] | None = None
+    """Sets the unstretched length to this share of the starting length."""
+
+    @model_validator(mode="after")
+    def _one_route(self) -> Self:
+        self.refuse_both("init_tether_force", "init_stretch_frac")
+        self.refuse_both("length", "init_stretch_frac")
+        self.refuse_both("length", "init_tether_force")
+        if not self.segments and not (self.start_point and self.end_point):
+            remedy = "Give 'start_point' and 'end_point', or list its 'segments'."
+            raise refusal("this tether has no route", remedy)
+        for key in ("start_point", "end_point", "n_segments", *Line.model_fields):
+            if (
+                self.segments
+                and key not in Mirrored.model_fields
+                and getattr(self, key) is not None
+            ):
+                found = f"{key!r} does not apply to a tether of listed segments"
+                raise refusal(found, "Remove it, or set it on those segments.", key)
+        return self
+
+
+class Pulley(Mirrored):
+    """One rope that runs over a sheave at the point which two segments share."""
+
+    REFERS_TO = {"segment_i": "segments", "segment_j": "segments"}
+
+    segment_i: Name
+    """One leg."""
+    segment_j: Name
+    """The other leg."""
+    type: Literal["DYNAMIC"] = "DYNAMIC"
+    """The rope moves under its own tension."""
+    efficiency: Number = Field(default=1, gt=0, le=1)
+    """The share of the tension that is passed on; 1 is free of friction."""
+    damping: Viscosity = 0
+    """On the rope's speed over the sheave."""
+    brake: bool = False
+    """Holds the rope."""
+
+
+class Winch(Mirrored):
+    """A drum that reels one or more tethers, driven by torque or at a commanded speed."""
+
+    REFERS_TO = {"tethers": "tethers", "winch_point": "points"}
+
+    tethers: tuple[Name, ...] = Field(min_length=1)
+    """The tethers on its drum."""
+    winch_point: Name | None = None
+    """The end of its tethers at which it stands. Unset: their STATIC end."""
+    mode: Literal["torque", "speed"] = "torque"
+    """What is commanded."""
+    brake: bool = False
+    """Holds the drum."""
+    speed: Speed = 0
+    """Reel-out speed at the start, and the first command of a speed winch."""
+    torque: Torque = 0
+    """The first command of a torque winch, at the motor. Positive pays out."""
+    max_acceleration: Annotated[Acceleration, POSITIVE] | None = None
+    """How fast a speed winch follows its command. Unset: at once."""
+    drum_radius: Length = Field(default=0.1, gt=0)
+    """Where the tether leaves it."""
+    gear_ratio: Number = Field(default=1, gt=0)
+    """Motor speed over drum speed."""
+    inertia: Inertia = Field(default=0.1, gt=0)
+    """Of drum and motor, as the motor sees it."""
+    coulomb_friction: Force = Field(default=0, ge=0)
+    """As a force on the tether."""
+    viscous_friction: Viscosity = 0
+    """As a force on the tether per reel speed."""
+    friction_epsilon: Annotated[float, POSITIVE, Unit("rad/s")] = 0.01
+    """The motor speed over which Coulomb friction builds up."""
+    min_length: Length = Field(default=1, gt=0)
+    """The shortest that a tether may be reeled."""
+
+
+class Tape(Spec):
+    """How an actuator drives one segment: rest length = `l0` + `gain` * value."""
+
+    l0: Length | None = None
+    """The rest length at value 0. Unset: the segment's own."""
+    gain: Length
+    """Change of rest length per unit of value."""
+
+
+class Actuator(Part):
+    """A commanded value that changes the rest length of segments, such as a steering tape."""
+
+    REFERS_TO = {"segments": "segments"}
+
+    segments: dict[Name, Tape] = Field(min_length=1)
+    """The segments that it drives, by name."""
+    value: Number = 0
+    """At the start."""
+    range: tuple[Number, Number] = (-1, 1)
+    """The lowest and highest value."""
+    rate_limit: Annotated[Rate, POSITIVE] | None = None
+    """The most that the value changes in a second. Unset: no limit."""
+
+    @model_validator(mode="after")
+    def _starts_in_range(self) -> Self:
+        low, high = self.range
+        if low > high:
+            raise refusal("the range runs backwards", "Write [lowest, highest].", "range")
+        if not low <= self.value <= high:
+            found = f"the value {self.value:g} is outside the range [{low:g}, {high:g}]"
+            raise refusal(found, "Change the value, or widen the range.", "value")
+        return self

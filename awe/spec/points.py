@@ -1,0 +1,84 @@
+"""Points, and what all named parts share."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from awe.spec.base import (
+    Area,
+    AxisRates,
+    Mass,
+    Name,
+    Number,
+    Position,
+    Spec,
+    Velocity,
+    brief,
+    refusal,
+)
+
+ZERO = (0.0, 0.0, 0.0)
+
+
+class Part(Spec):
+    name: Name
+    """Unique in its block. Unset: the row's number, from 1."""
+
+
+class Mirrored(Part):
+    mirror: bool | None = None
+    """Whether the row has a mirror image. Unset: as the top-level `mirror` says."""
+
+
+class Point(Mirrored):
+    """A place where lines meet, mass sits or air drags."""
+
+    REFERS_TO = {
+        "wing": "wings",
+        "body": "carriers",
+        "damping_frame": "wings",
+        "transform": "transforms",
+    }
+
+    pos_cad: Position
+    """The position as designed."""
+    type: Literal["DYNAMIC", "STATIC", "BODY_STATIC", "WING"] = "DYNAMIC"
+    """STATIC is fixed in the world. Any other point rides its rigid wing or body, or is free."""
+    extra_mass: Mass = Field(default=0, ge=0)
+    """Added to its share of the lines that end on it."""
+    wing: Name | None = None
+    """The wing that it is part of."""
+    body: Name | None = None
+    """The body or rigid wing that carries it."""
+    transform: Name | None = None
+    """The transform that places it. Unset: that of its wing or body."""
+    vel_w: Velocity = ZERO
+    """At the start, added to what its transform gives it."""
+    body_frame_damping: AxisRates = ZERO
+    """Slows its motion relative to a wing's origin, along that wing's axes."""
+    damping_frame: Name | None = None
+    """That wing. Unset: its own, or the only one."""
+    world_frame_damping: AxisRates = ZERO
+    """Slows its motion along the world's axes."""
+    area: Area = Field(default=0, ge=0)
+    """For drag."""
+    drag_coeff: Number = Field(default=0, ge=0)
+    """On `area`."""
+
+
+def _read_reference(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return value
+    weights: dict[Any, Any] = {}
+    for entry in value if isinstance(value, list | tuple) else [value]:
+        name, weight = entry if isinstance(entry, list | tuple) and len(entry) == 2 else (entry, 1)
+        if not isinstance(name, str | int | float) or name in weights:
+            remedy = "Write a point, [point, ...] or [[point, weight], ...], each point once."
+            raise refusal(f"{brief(value)} is not a reference", remedy)
+        weights[name] = weight
+    return weights
+
+
+Reference = Annotated[dict[Name, Number], Field(min_length=1), BeforeValidator(_read_reference)]
+"""A point, the mean of a list of points, or a weighted mean."""

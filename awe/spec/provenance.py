@@ -1,0 +1,33 @@
+"""What a user should know about how their input was read."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class Provenance:
+    formats: list[str] = field(default_factory=list)
+    """The kinds of file that were read."""
+    files: list[Path] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    """Where the result departs from what a file asks for."""
+    unused: dict[str, list[str]] = field(default_factory=dict)
+    """By file: another tool's keys that have no bearing on the result."""
+    defaults: Counter[str] = field(default_factory=Counter)
+    """Values that no file gave, and how many parts took each."""
+    origins: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By wing or body and key: where a value came from that was not written in its row."""
+
+    def use(self, path: Path) -> None:
+        if path not in self.files:
+            self.files.append(path)
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    def ignore(self, file: str | Path | None, key: str) -> None:
+        keys = self.unused.setdefault(str(file), [])
+        if key not in keys[-100:]:
+            keys.append(key)

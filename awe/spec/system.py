@@ -1,0 +1,91 @@
+"""A whole system, as one file describes it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from awe.core.located import Items, Record, join_path
+from awe.spec.base import Name, Spec, nested_specs
+from awe.spec.bodies import Body, Station, Transform, Wing
+from awe.spec.control import Control
+from awe.spec.environment import Environment
+from awe.spec.lines import Actuator, Material, Pulley, Segment, Tether, Winch
+from awe.spec.points import Part, Point
+
+FORMAT_VERSION = 1
+
+
+class LawUse(Part):
+    """A force law, and what it acts on."""
+
+    law: Any
+    """The name of a built-in law or of one that your script defined; in code, the law itself."""
+    ports: dict[str, Name] = Field(default_factory=dict)
+    """The point, wing or body on each of its ports."""
+    parameters: dict[str, Any] = Field(default_factory=dict)
+    """Its parameters, by name."""
+
+
+class SystemSpec(Spec):
+    """A kite, or any system of points, lines and bodies."""
+
+    format: Literal[1] = 1
+    """The version of this format."""
+    environment: Environment = Field(default_factory=Environment)
+    """Gravity, air and wind."""
+    mirror: bool = False
+    """Add the image, in the CAD plane y = 0, of every row that lies off that plane."""
+    materials: tuple[Material, ...] = ()
+    points: tuple[Point, ...] = ()
+    segments: tuple[Segment, ...] = ()
+    pulleys: tuple[Pulley, ...] = ()
+    tethers: tuple[Tether, ...] = ()
+    winches: tuple[Winch, ...] = ()
+    stations: tuple[Station, ...] = ()
+    wings: tuple[Wing, ...] = ()
+    bodies: tuple[Body, ...] = ()
+    transforms: tuple[Transform, ...] = ()
+    actuators: tuple[Actuator, ...] = ()
+    laws: tuple[LawUse, ...] = ()
+    control: Control | None = None
+    """The autopilot. Unset: none."""
+    start: Literal["settled", "placed"] | None = None
+    """Whether the shape first relaxes under load. Unset: it does for a tethered, flying wing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_rows(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        named = Record.of(data)
+        for block, model in BLOCKS.items():
+            if isinstance(named.get(block), list | tuple):
+                named[block] = name_rows(block, model, named[block])
+        return named
+
+    def rows(self) -> Iterator[Spec]:
+        """Every row of every block, and the autopilot."""
+        for block in BLOCKS:
+            yield from getattr(self, block)
+        if self.control:
+            yield self.control
+
+
+BLOCKS: dict[str, type[Part]] = {
+    key: model for key, model in nested_specs(SystemSpec).items() if issubclass(model, Part)
+}
+"""The blocks that hold named rows. A new one needs only its field in SystemSpec."""
+
+
+def name_rows(block: str, model: type[Part], rows: list[Any] | tuple[Any, ...]) -> Items:
+    """The rows, each with its path, and with its number where it has no name."""
+    named = Items(place=getattr(rows, "place", (None, None)))
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, Mapping):
+            row = model.respell(row)
+            if row.get("name") is None:
+                row["name"] = number
+            row.path = join_path(block, row["name"])
+        named.append(row)
+    return named

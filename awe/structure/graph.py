@@ -1,0 +1,19 @@
+"""Which things hang together."""
+
+from collections.abc import Iterable
+
+
+def components(count: int, links: Iterable[tuple[int, int]]) -> list[int]:
+    """For each of `count` nodes, the lowest node that it is linked to, however indirectly."""
+    parent = list(range(count))
+
+    def root(node: int) -> int:
+        while parent[node] != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    for a, b in links:
+        low, high = sorted((root(a), root(b)))
+        parent[high] = low
+    return [root(node) for node in range(count)]

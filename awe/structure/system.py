@@ -1,0 +1,222 @@
+"""SystemStructure: a spec with its names resolved, its frames built and its parts placed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from typing import Any, Literal
+
+import numpy as np
+
+from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source, refuse
+from awe.spec import bodies
+from awe.spec.provenance import Provenance
+from awe.spec.system import SystemSpec
+from awe.structure import parts
+from awe.structure.blueprint import Blueprint
+from awe.structure.checked import checked_spec
+from awe.structure.graph import components
+from awe.structure.lines import Lines
+from awe.structure.mass import lumped_masses, massless_points
+from awe.structure.placement import Placement
+from awe.structure.shapes import Shape, chords_of, shape_of, surface_of
+
+
+class SystemStructure:
+    """A kite, or any system of points, lines and bodies, ready to simulate.
+
+    `awe.load` builds one from a file. In code, give the blocks of a file as keywords, with rows
+    as mappings or as specs, and with angles in degrees:
+
+        SystemStructure(points=[{"name": "bob", "pos_cad": [0, 0, -1], "extra_mass": 1}])
+
+    Each block becomes a dict, by name, of the parts in `awe.structure.parts`.
+    """
+
+    def __init__(
+        self,
+        spec: SystemSpec | Mapping[str, Any] | None = None,
+        /,
+        *,
+        provenance: Provenance | None = None,
+        **blocks: Any,
+    ) -> None:
+        from awe.io.assets import read_assets  # rows given in code may name files too
+
+        self.provenance = provenance = provenance or Provenance()
+        if blocks or spec is None:
+            spec = {**dict(spec or {}), **blocks}
+        self.spec = read_assets(checked_spec(spec), provenance)
+        self.blueprint = plan = Blueprint(self.spec)
+        if not plan.nodes:
+            at = Source(self.spec.source.file, self.spec.source.line)
+            raise InputError(Problem(at, "there is nothing here", "Add 'points' or 'bodies'."))
+        lines = Lines(plan, provenance)
+        masses = lumped_masses(plan, lines.segments.values())
+        shapes = self._shapes(masses)
+        placed = Placement(plan, lines.routes, shapes, provenance)
+
+        self.environment = plan.spec.environment
+        self.control = plan.spec.control
+        self.laws = plan.spec.laws
+        self.segments, self.pulleys, self.tethers = lines.segments, lines.pulleys, lines.tethers
+        self.winches, self.actuators = lines.winches, lines.actuators
+        self.transforms = placed.transforms
+        self.points = dict(self._points(masses, placed))
+        anchors = self._anchors()
+        self.bodies = {
+            row.name: self._body(row, shapes[row.name], placed) for row in plan.spec.bodies
+        }
+        self.wings = {
+            row.name: self._wing(row, shapes[row.name], placed, anchors[row.name])
+            for row in plan.spec.wings
+        }
+        self.stations = {
+            name: parts.of(parts.Station, row, wing=plan.owner.get(row.points[0]))
+            for name, row in plan.stations.items()
+        }
+        flies = any(wing.surface_b and anchors[name] for name, wing in self.wings.items())
+        self.start: Literal["settled", "placed"] = plan.spec.start or (
+            "settled" if flies else "placed"
+        )
+        if twisting := [name for name, row in self.stations.items() if row.type != "STATIC"]:
+            provenance.notice(f"Twist sections stay locked: {', '.join(map(repr, twisting))}.")
+
+    @property
+    def notices(self) -> list[str]:
+        """Where the system departs from what its files ask for."""
+        return self.provenance.notices
+
+    @property
+    def carriers(self) -> dict[str, parts.Body]:
+        """The wings and the bodies."""
+        return {**self.wings, **self.bodies}
+
+    @property
+    def mass(self) -> float:
+        """Of everything, the lines' share on STATIC points included."""
+        free = sum(point.mass for point in self.points.values() if not point.body)
+        return free + sum(body.mass for body in self.carriers.values() if body.rigid)
+
+    def source(self, block: str, name: str, key: str | None = None) -> Source:
+        """Where a part, or one of its keys, was written."""
+        plan = self.blueprint
+        rows = {"points": plan.points, "segments": plan.segments}.get(block)
+        by_name: Any = rows or {row.name: row for row in getattr(plan.spec, block)}
+        return by_name[name].at(key)
+
+    def to_yaml(self) -> str:
+        """The whole input, polars included, as one file of our format."""
+        from awe.spec.dump import to_yaml
+
+        return to_yaml(self.spec)
+
+    def __repr__(self) -> str:
+        blocks = ("points", "segments", "pulleys", "tethers", "winches", "wings", "bodies")
+        counts = [
+            f"{block}: {len(getattr(self, block))}" for block in blocks if getattr(self, block)
+        ]
+        return f"<SystemStructure of {self.mass:.4g} kg; {', '.join(counts)}>"
+
+    def _shapes(self, masses: Floats) -> dict[str, Shape]:
+        plan, shapes = self.blueprint, {}
+        problems = list(massless_points(plan, masses))
+        for name, row in plan.carriers.items():
+            try:
+                shapes[name] = shape_of(plan, row, masses, self.provenance)
+            except InputError as error:
+                problems += error.problems
+        refuse(problems)
+        return shapes
+
+    def _points(self, masses: Floats, placed: Placement) -> Iterator[tuple[str, parts.Point]]:
+        plan, problems = self.blueprint, []
+        wings = [wing.name for wing in plan.spec.wings]
+        placed.pos.flags.writeable = placed.vel.flags.writeable = False
+        for node, (name, row) in enumerate(plan.points.items()):
+            carrier, owner = plan.carrier_of(name), plan.owner.get(name)
+            wing = row.damping_frame or (owner if owner in wings else None)
+            if any(row.body_frame_damping) and not wing and not carrier and row.type != "STATIC":
+                wing = wings[0] if len(wings) == 1 else None
+                if not wing:
+                    found = f"{name!r} has damping in a wing's frame, but no wing"
+                    remedy = "Give it a 'damping_frame', or use 'world_frame_damping'."
+                    problems.append(Problem(row.at("body_frame_damping"), found, remedy))
+            yield (
+                name,
+                parts.Point(
+                    name=name,
+                    type="BODY_STATIC"
+                    if carrier
+                    else "STATIC"
+                    if row.type == "STATIC"
+                    else "DYNAMIC",
+                    pos_cad=plan.pos_cad[node],
+                    pos_w=placed.pos[node],
+                    vel_w=placed.vel[node],
+                    mass=float(masses[node]),
+                    body=carrier.name if carrier else None,
+                    wing=wing,
+                    body_frame_damping=np.array(row.body_frame_damping),
+                    world_frame_damping=np.array(row.world_frame_damping),
+                    extra_mass=row.extra_mass,
+                    area=row.area,
+                    drag_coeff=row.drag_coeff,
+                ),
+            )
+        refuse(problems)
+
+    def _anchors(self) -> dict[str, str | None]:
+        """By wing: a fixed point that holds it, a tether's ground end before any other."""
+        plan = self.blueprint
+        group = components(plan.nodes, plan.links())
+        candidates = [*(tether.points[0] for tether in self.tethers.values()), *plan.points]
+        anchors = {group[plan.node[n]]: n for n in reversed(candidates) if plan.is_fixed(n)}
+        return {
+            wing.name: None
+            if wing.type == "STATIC"
+            else anchors.get(group[plan.carrier_node[wing.name]])
+            for wing in plan.spec.wings
+        }
+
+    def _body(self, row: bodies.Carrier, shape: Shape, placed: Placement) -> parts.Body:
+        plan, name = self.blueprint, row.name
+        return parts.Body(
+            name=name,
+            rigid=row.rigid,
+            static=row.type == "STATIC",
+            points=tuple(plan.members[name]),
+            mass=shape.mass.mass,
+            com_cad=shape.mass.com,
+            inertia_cad=shape.mass.inertia,
+            inertia_principal=np.diag(shape.R_p_to_c.T @ shape.mass.inertia @ shape.R_p_to_c),
+            pos_cad=shape.pos_cad,
+            R_b_to_c=shape.R_b_to_c,
+            R_p_to_c=shape.R_p_to_c,
+            pos_w=placed.origin(name, placed.pos),
+            R_b_to_w=placed.R_b_to_w(name),
+            vel_w=placed.origin(name, placed.vel),
+            omega_w=placed.spin[name],
+            angular_damping=np.array(row.angular_damping),
+            transform=placed.placed_by[plan.carrier_node[name]],
+        )
+
+    def _wing(
+        self, row: bodies.Wing, shape: Shape, placed: Placement, anchor: str | None
+    ) -> parts.Wing:
+        body = self._body(row, shape, placed)
+        chords = chords_of(self.blueprint, row, shape)
+        base_w = self.points[anchor].pos_w if anchor else np.zeros(3)
+        root = body.transform
+        while root and placed.rows[root].base_transform:
+            root = placed.rows[root].base_transform
+        return parts.Wing(
+            **{field.name: getattr(body, field.name) for field in fields(body)},
+            origin=shape.origin,
+            z_ref_points=shape.z_ref_points,
+            y_ref_points=shape.y_ref_points,
+            chords=chords,
+            surface_b=surface_of(self.blueprint, row, shape, chords),
+            aero_scale=(1 + row.aero_scale_chord) * (row.aero.scale if row.aero else 1),
+            base_w=self.transforms[root].base_w if root else base_w,
+            stations=self.blueprint.stations_of(row),
+        )
