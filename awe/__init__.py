@@ -13,6 +13,8 @@ _HOMES = {
     "load": "awe.io.load",
     "load_wing": "awe.io.wing",
     "polar": "awe.analysis.polar",
+    "panel_convergence": "awe.analysis.polar",
+    "apparent_wind": "awe.analysis.inflow",
     "Simulation": "awe.analysis.simulation",
     "simulate": "awe.analysis.simulate",
 }

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from awe.cli.common import exit_status
+from awe.cli.polar import polar
 from awe.core.version import VERSION
 
 app = typer.Typer(
@@ -36,6 +37,7 @@ def _awe(
 
 
 COMMANDS: list = [
+    polar,
 ]
 for command in COMMANDS:
     app.command()(command)

@@ -1,0 +1,33 @@
+"""Measured or published coefficients of a whole wing, to lay over a polar."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from awe.core.arrays import Floats
+from awe.io.csv_table import bare_name, read_table
+from awe.io.polars import ALPHA_NAMES
+
+_COEFFICIENTS = ("CL", "CD", "CS", "CMx", "CMy", "CMz")
+
+
+def read_measured(path: str | Path) -> dict[str, Floats]:
+    """Columns `alpha` and `beta` in degrees, and those of CL to CMz that the CSV file has.
+
+    An empty cell is NaN. Without a `beta` column there is no sideslip.
+    """
+    table = read_table(Path(path), None, _is_header, "a header such as alpha,CL,CD")
+    spellings = {"alpha": ALPHA_NAMES, "beta": ("beta", "β", "sideslip")}
+    spellings |= {name: (name.lower(),) for name in _COEFFICIENTS}
+    data = {"beta": np.zeros(len(table.rows))}
+    for name, names in spellings.items():
+        if (k := table.find(*names)) is not None:
+            cells = [table.number(n, k) if table.cell(n, k) else math.nan for n in table.rows]
+            data[name] = np.array(cells)
+    return data
+
+
+def _is_header(headers: list[str]) -> bool:
+    names = set(map(bare_name, headers))
+    return not (names.isdisjoint(ALPHA_NAMES) or names.isdisjoint(map(str.lower, _COEFFICIENTS)))

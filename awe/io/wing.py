@@ -1,0 +1,128 @@
+"""Open the wing of any supported file for aerodynamic analysis."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import add
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from awe.aero.airframe import Airframe
+from awe.aero.spacing import MeshError
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.located import Record
+from awe.io.aero import geometry_as_aero, is_aero_geometry, read_aero
+from awe.io.bundled import locate
+from awe.io.load import load
+from awe.io.merge import assign
+from awe.io.yaml_reader import read_yaml
+from awe.spec.aero import MAX_PANELS, Aero
+from awe.spec.base import fold
+from awe.spec.validation import validate
+from awe.structure.system import SystemStructure
+
+WingInput = str | Path | Mapping[str, Any] | SystemStructure | Airframe | Sequence[Airframe]
+
+_PATH_TO_AERO = re.compile(r"(wings\..+?\.)?aero\.")
+
+
+def load_wing(
+    file: WingInput,
+    panels: int | None = None,
+    spacing: str | None = None,
+    *,
+    method: str | None = None,
+    force_direction: str | None = None,
+    billowing: float | str | None = None,
+    wing: str | None = None,
+    bridle: bool = False,
+    overrides: Mapping[str, Any] | None = None,
+) -> Airframe:
+    """The surfaces of a file, ready for `awe.polar`.
+
+    Args:
+        file: An `aero_geometry` file, a file that holds only `aero:`, such a mapping, any system
+            or its file or name, or wings that are already loaded and are to see each other.
+            A system's wings are taken as placed, in the body frame of the first.
+        panels: This and the next four replace the keys of `aero` with their names.
+        wing: The one wing of a system to take.
+        bridle: Add the drag of a system's lines, other than its tethers.
+        overrides: Values to change by dotted path, as for `awe.load`.
+    """
+    given = {"panels": panels, "spacing": spacing, "billowing": billowing}
+    given |= {"method": method, "force_direction": force_direction}
+    changes = {key: value for key, value in given.items() if value is not None}
+    source: Any = _open(file, overrides or {}) if isinstance(file, str | Path) else file
+    if isinstance(source, SystemStructure):
+        airframe = _of_system(source, wing, bridle)
+    elif wing or bridle:
+        found, remedy = "this is a wing alone, without names or lines", "Open the whole system."
+        raise InputError(Problem(Source(path="wing" if wing else "bridle"), found, remedy))
+    elif isinstance(source, Mapping):
+        airframe = _of_mapping(source, overrides or {})
+    else:
+        airframe = source if isinstance(source, Airframe) else reduce(add, source)
+    if changes:
+        airframe = _remeshed(airframe, changes)
+    if airframe.panels > MAX_PANELS:
+        found = f"the surfaces have {airframe.panels} panels, over the limit of {MAX_PANELS}"
+        raise InputError(Problem(Source(path="panels"), found, "Use fewer."))
+    return airframe
+
+
+def _open(file: str | Path, overrides: Mapping[str, Any]) -> Mapping[str, Any] | SystemStructure:
+    path = locate(file)
+    document = read_yaml(path) if path.suffix.lower() in (".yaml", ".yml", ".json") else None
+    if is_aero_geometry(document):
+        has_airfoil = any(_in_aero(key).split(".")[0] == "airfoil" for key in overrides)
+        return geometry_as_aero(document, path, with_airfoils=not has_airfoil)
+    if isinstance(document, Record) and [*map(fold, document)] == ["aero"]:
+        (aero,) = document.values()
+        return aero if isinstance(aero, Mapping) else document
+    return load(file, overrides)
+
+
+def _in_aero(dotted: str) -> str:
+    return _PATH_TO_AERO.sub("", dotted, count=1)
+
+
+def _of_mapping(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Airframe:
+    for dotted, value in overrides.items():
+        data = assign(data, _in_aero(dotted), value, ("override", None), Aero)
+    return Airframe(read_aero(validate(Aero, data)).surface().with_companions)
+
+
+def _of_system(system: SystemStructure, name: str | None, bridle: bool) -> Airframe:
+    wings = {key: wing for key, wing in system.wings.items() if wing.surface_b}
+    if not wings:
+        remedy = " ".join(system.notices) or "Give a wing its 'aero'."
+        raise InputError(Problem(Source(system.spec.source.file), "no wing has panels", remedy))
+    if name is not None and (name := str(name)) not in wings:
+        found = f"no wing with panels is named {name!r}"
+        raise InputError(Problem(Source(path="wing"), found, suggest(name, wings)))
+    chosen = [wings[name]] if name else list(wings.values())
+    R_w_to_b, origin_w = chosen[0].R_b_to_w.T, chosen[0].pos_w
+    surfaces = tuple(
+        surface.moved(R_w_to_b @ wing.R_b_to_w, R_w_to_b @ (wing.pos_w - origin_w))
+        for wing in chosen
+        if wing.surface_b
+        for surface in wing.surface_b.with_companions
+    )
+    in_tethers = {segment for tether in system.tethers.values() for segment in tether.segments}
+    lines = [line for key, line in system.segments.items() if bridle and key not in in_tethers]
+    ends_w = [system.points[end].pos_w for line in lines for end in (line.point_i, line.point_j)]
+    ends_b = (np.reshape(ends_w, (-1, 2, 3)) - origin_w) @ R_w_to_b.T
+    return Airframe(surfaces, ends_b, np.array([line.diameter * line.drag_coeff for line in lines]))
+
+
+def _remeshed(airframe: Airframe, changes: dict[str, Any]) -> Airframe:
+    checked = validate(Aero, changes)
+    if "panels" in changes and changes.get("spacing") is None:
+        if airframe.surfaces[0].panelling.spacing == "given":
+            return _remeshed(airframe, changes | {"spacing": "split"})
+    try:
+        return airframe.remeshed(**{key: getattr(checked, key) for key in changes})
+    except MeshError as error:
+        raise InputError(Problem(Source(path="panels"), *error.args)) from None

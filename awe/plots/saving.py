@@ -1,0 +1,18 @@
+"""Write a figure to a file."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from awe.core.errors import InputError, Problem, Source
+from awe.core.files import atomic_path
+
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
+        remedy = f"End its name in one of {', '.join(FIGURE_SUFFIXES)}."
+        raise InputError(Problem(Source(str(path)), "this is not a kind of figure", remedy))
+    with atomic_path(path) as scratch:
+        figure.savefig(scratch, dpi=110)
