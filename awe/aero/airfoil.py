@@ -7,7 +7,7 @@ import numpy as np
 from awe.core.arrays import Floats
 
 ALPHA_STEP = np.pi / 360
-ALPHA_GRID = ALPHA_STEP * np.arange(-361, 362)
+ALPHA_GRID: Floats = ALPHA_STEP * np.arange(-361, 362)
 """The angles at which every table is sampled: the circle, and one more at each end."""
 
 PLATE_DRAG = 1.3

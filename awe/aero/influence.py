@@ -8,8 +8,22 @@ panel's axes, so they stay valid while the wing turns.
 import math
 from typing import Any
 
-from awe.aero.lattice import INDUCED_C, INDUCED_N, WAKE_C, WAKE_N, Lattice
+from awe.aero.lattice import (
+    DISTANCE,
+    INDUCED_C,
+    INDUCED_N,
+    LEG_C,
+    LEG_N,
+    QUARTER,
+    SPACING,
+    TRACE,
+    TRAILING,
+    WAKE_C,
+    WAKE_N,
+    Lattice,
+)
 from awe.aero.panel import along_chord
+from awe.core.arrays import Floats
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 from awe.symbolic.vec3 import Vec3
@@ -18,8 +32,10 @@ _BIOT_SAVART = 1 / (4 * math.pi)
 # Cores are solid-body (Rankine), and too small to reach a panel's own control point.
 _BOUND_CORE = 0.1  # of the chord
 _LEG_CORE = 0.2  # of the distance between the panel's legs
-_SHEET_CORE = 0.5  # of that distance, for another surface's legs: they then act as a smooth sheet
-_JUNCTION = 1.0  # in chords: a tip this near may be joined on, so its leg must cancel the panel's
+_SHEET_CORE = 0.5  # of the spacing of another surface's legs, which then act as a smooth sheet
+
+Pair = tuple[Any, Any]
+"""Something chordwise, and the same for the normal."""
 
 
 @jitable
@@ -33,115 +49,116 @@ def update_influence(lattice: Lattice) -> None:
             area = panels[end].chord * panels[end].width
             flow = vec3.add_scaled(flow, area, vec3.read(lattice.inflow[end]))
             end += 1
+        wake = vec3.unit(flow)
+        _lay_out(lattice, first, end, wake)
         for receiver in range(len(panels)):
-            _from_surface(lattice, receiver, first, end, vec3.unit(flow))
+            _from_surface(lattice, receiver, first, end, wake)
         first = end
 
 
 @jitable
+def _lay_out(lattice: Lattice, first: int, end: int, wake: Vec3) -> None:
+    """Fill `vortices` with the edges of the surface whose panels are `first` to `end`."""
+    rows, le, te = lattice.vortices, lattice.le, lattice.te
+    for k in range(end - first + 1):
+        edge, panel = lattice.panels[first].edge + k, lattice.panels[min(first + k, end - 1)]
+        inner, is_tip = edge - 1 if k else edge + 1, k == 0 or k == end - first
+        quarter = along_chord(vec3.read(le[edge]), vec3.read(te[edge]), 0.25)
+        inboard = along_chord(vec3.read(le[inner]), vec3.read(te[inner]), 0.25)
+        far = along_chord(quarter, inboard, panel.tip_inset if is_tip else 0.0)
+        vec3.write(rows[QUARTER:, k], quarter)
+        vec3.write(rows[TRAILING:, k], vec3.read(te[edge]))
+        vec3.write(rows[TRACE:, k], vec3.cross(wake, far))
+        rows[SPACING, k] = 0.0 if is_tip else panel.width
+
+
+@jitable
 def _from_surface(lattice: Lattice, receiver: int, first: int, end: int, wake: Vec3) -> None:
-    """The influence on one panel of one surface, whose panels are `first` to `end`."""
-    panel, rows = lattice.panels[receiver], lattice.influence[:, receiver]
+    """The influence on one panel of the surface that is laid out."""
+    panel, rows, matrix = lattice.panels[receiver], lattice.vortices, lattice.influence
     le_a, te_a = vec3.read(lattice.le[panel.edge]), vec3.read(lattice.te[panel.edge])
     le_b, te_b = vec3.read(lattice.le[panel.edge + 1]), vec3.read(lattice.te[panel.edge + 1])
     nose, tail = along_chord(le_a, le_b, panel.place), along_chord(te_a, te_b, panel.place)
     centre = along_chord(nose, tail, 0.25)
     point = centre if panel.is_lifting_line else along_chord(nose, tail, 0.75)
     between_legs = panel.chord * panel.width / vec3.norm(vec3.sub(tail, nose))
-    core = _LEG_CORE * between_legs
+    axes = vec3.read(panel.chordwise), vec3.read(panel.normal)
+    induced = matrix[INDUCED_C, receiver, first:end], matrix[INDUCED_N, receiver, first:end]
+    turning = matrix[WAKE_C, receiver, first:end], matrix[WAKE_N, receiver, first:end]
     is_own = first <= receiver < end
+    cores = _LEG_CORE * between_legs, 0.0 if is_own else _SHEET_CORE, _BOUND_CORE * panel.chord
 
-    # Far-wake theory cannot say which of two surfaces pays for their interference, so another
-    # surface turns the force by its flow at the bound vortex. The sum is the same (Munk).
-    _horseshoes(lattice, receiver, first, end, point, wake, core, INDUCED_C)
-    if is_own and panel.turns_with_far_wake:
-        _far_wake(lattice, receiver, first, end, centre, wake, core)
-    elif panel.turns_with_far_wake:
-        _horseshoes(lattice, receiver, first, end, centre, wake, core, WAKE_C)
-    if is_own and not panel.is_lifting_line:
+    bound_share = 0.0 if is_own and panel.is_lifting_line else 1.0
+    _horseshoes(rows, point, axes, wake, cores, bound_share, induced)
+    if is_own and bound_share:
         # The section's polar already holds the flow of an endless bound vortex.
         arm = vec3.cross(vec3.read(panel.spanwise), vec3.sub(point, centre))
-        endless = vec3.scale(2 * _BIOT_SAVART / (vec3.dot(arm, arm) + 1e-30), arm)
-        rows[INDUCED_C, receiver] -= vec3.dot(endless, vec3.read(panel.chordwise))
-        rows[INDUCED_N, receiver] -= vec3.dot(endless, vec3.read(panel.normal))
+        endless = vec3.scale(2 / vec3.norm(arm) ** 2, arm)
+        induced[0][receiver - first] -= vec3.dot(endless, axes[0])
+        induced[1][receiver - first] -= vec3.dot(endless, axes[1])
+    if is_own:
+        _far_wake(rows, vec3.cross(wake, centre), axes, cores[0], turning)
+    else:
+        # Far-wake theory cannot say which of two surfaces pays for their interference, so another
+        # surface turns the force by its flow at the bound vortex. The sum is the same (Munk).
+        _horseshoes(rows, centre, axes, wake, cores, bound_share, turning)
 
-    # A sliver that lies along the flow and is warped has no plane in which to meet the flow.
+    # A warped sliver that lies along the flow, as at a raked tip, has no plane in which to meet
+    # the flow of the lattice, and so is left to its own inflow.
     twist = vec3.sub(vec3.sub(te_a, le_a), vec3.sub(te_b, le_b))
     warp = 0.5 * vec3.norm(vec3.cross(twist, vec3.unit(vec3.sub(tail, nose))))
     flatness = between_legs**2 / (warp * panel.width)
-    sight = 0.0 if panel.is_strip else 1 - 1 / (1 + flatness**4)
-    for source in range(first, end):
-        rows[INDUCED_C, source] *= sight
-        rows[INDUCED_N, source] *= sight
-        if panel.is_strip or not panel.turns_with_far_wake:
-            rows[WAKE_C, source] = rows[INDUCED_C, source]
-            rows[WAKE_N, source] = rows[INDUCED_N, source]
+    sight = 0.0 if panel.is_strip else _BIOT_SAVART * (1 - 1 / (1 + flatness**4))
+    is_far = panel.turns_with_far_wake and not panel.is_strip
+    for near, far in ((induced[0], turning[0]), (induced[1], turning[1])):
+        for k in range(len(near)):
+            near[k] *= sight
+            far[k] = _BIOT_SAVART * far[k] if is_far else near[k]
 
 
 @jitable
 def _horseshoes(
-    lattice: Lattice,
-    receiver: int,
-    first: int,
-    end: int,
-    point: Vec3,
-    wake: Vec3,
-    own_core: float,
-    kind: int,
+    rows: Floats, point: Vec3, axes: Pair, wake: Vec3, cores: Any, bound_share: float, out: Pair
 ) -> None:
-    panel, to_edge = lattice.panels[receiver], lattice.panels[first].edge - first
-    chordwise = vec3.scale(_BIOT_SAVART, vec3.read(panel.chordwise))
-    normal = vec3.scale(_BIOT_SAVART, vec3.read(panel.normal))
-    is_own = first <= receiver < end
-    bound_share = 0.0 if is_own and panel.is_lifting_line else 1.0
-    last_ray = last_leg = (0.0, 0.0, 0.0)
-    last_distance = 0.0
-    for k in range(first, end + 1):
-        trailing = vec3.read(lattice.te[k + to_edge])
-        ray = vec3.sub(point, _quarter_chord(lattice, k + to_edge))
-        tail_ray = vec3.sub(point, trailing)
+    """4 pi times the velocity at `point` of each horseshoe, along the two axes."""
+    leg_core, sheet_core, bound_core = cores
+    out_c, out_n = out
+    for k in range(len(out_c) + 1):
+        ray = vec3.sub(point, _column(rows, QUARTER, k))
+        tail_ray = vec3.sub(point, _column(rows, TRAILING, k))
         distance, tail_distance = vec3.norm(ray), vec3.norm(tail_ray)
-        core = own_core if is_own else _SHEET_CORE * lattice.panels[min(k, end - 1)].width
-        if not is_own and (k == first or k == end):
-            core = own_core if distance < _JUNCTION * panel.chord else core
+        core = max(leg_core, sheet_core * rows[SPACING, k])
         leg = vec3.add(
             _segment(ray, distance, tail_ray, tail_distance, core),
             _to_infinity(tail_ray, tail_distance, wake, core),
         )
-        if k > first:
-            bound = _segment(ray, distance, last_ray, last_distance, _BOUND_CORE * panel.chord)
-            velocity = vec3.add_scaled(vec3.sub(last_leg, leg), bound_share, bound)
-            lattice.influence[kind, receiver, k - 1] = vec3.dot(velocity, chordwise)
-            lattice.influence[kind + 1, receiver, k - 1] = vec3.dot(velocity, normal)
-        last_ray, last_distance, last_leg = ray, distance, leg
+        rows[DISTANCE, k] = distance
+        rows[LEG_C, k], rows[LEG_N, k] = vec3.dot(leg, axes[0]), vec3.dot(leg, axes[1])
+    for k in range(len(out_c)):
+        ray_a = vec3.sub(point, _column(rows, QUARTER, k))
+        ray_b = vec3.sub(point, _column(rows, QUARTER, k + 1))
+        bound = _segment(ray_b, rows[DISTANCE, k + 1], ray_a, rows[DISTANCE, k], bound_core)
+        out_c[k] = bound_share * vec3.dot(bound, axes[0]) + rows[LEG_C, k] - rows[LEG_C, k + 1]
+        out_n[k] = bound_share * vec3.dot(bound, axes[1]) + rows[LEG_N, k] - rows[LEG_N, k + 1]
 
 
 @jitable
-def _far_wake(
-    lattice: Lattice, receiver: int, first: int, end: int, centre: Vec3, wake: Vec3, core: float
-) -> None:
-    """Half the velocity in the Trefftz plane: each leg as if it began abreast of the panel."""
-    panel, to_edge = lattice.panels[receiver], lattice.panels[first].edge - first
-    chordwise = vec3.scale(_BIOT_SAVART, vec3.read(panel.chordwise))
-    normal = vec3.scale(_BIOT_SAVART, vec3.read(panel.normal))
-    last = (0.0, 0.0, 0.0)
-    for k in range(first, end + 1):
-        quarter = _quarter_chord(lattice, k + to_edge)
-        if k == first or k == end:
-            tip = lattice.panels[min(k, end - 1)]
-            inboard = _quarter_chord(lattice, k + to_edge + (1 if k == first else -1))
-            quarter = along_chord(quarter, inboard, tip.tip_inset)
-        beside = vec3.cross(wake, vec3.sub(centre, quarter))
-        leg = vec3.scale(1 / max(vec3.dot(beside, beside), core * core + 1e-60), beside)
-        if k > first:
-            lattice.influence[WAKE_C, receiver, k - 1] = vec3.dot(vec3.sub(last, leg), chordwise)
-            lattice.influence[WAKE_N, receiver, k - 1] = vec3.dot(vec3.sub(last, leg), normal)
-        last = leg
+def _far_wake(rows: Floats, trace: Vec3, axes: Pair, core: float, out: Pair) -> None:
+    """Likewise half the velocity in the Trefftz plane: each leg as if it began abreast."""
+    out_c, out_n = out
+    for k in range(len(out_c) + 1):
+        beside = vec3.sub(trace, _column(rows, TRACE, k))
+        strength = 1 / max(vec3.dot(beside, beside), core * core + 1e-60)
+        rows[LEG_C, k] = strength * vec3.dot(beside, axes[0])
+        rows[LEG_N, k] = strength * vec3.dot(beside, axes[1])
+    for k in range(len(out_c)):
+        out_c[k] = rows[LEG_C, k] - rows[LEG_C, k + 1]
+        out_n[k] = rows[LEG_N, k] - rows[LEG_N, k + 1]
 
 
 @jitable
-def _quarter_chord(lattice: Lattice, edge: int) -> Vec3:
-    return along_chord(vec3.read(lattice.le[edge]), vec3.read(lattice.te[edge]), 0.25)
+def _column(rows: Floats, first_row: int, k: int) -> Vec3:
+    return rows[first_row, k], rows[first_row + 1, k], rows[first_row + 2, k]
 
 
 @jitable

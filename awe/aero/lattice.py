@@ -92,6 +92,7 @@ STATUS_NAMES = ("attached", "stalled", "outside_data", "failed")
 
 INDUCED_C, INDUCED_N, WAKE_C, WAKE_N = range(4)
 RESIDUAL, STEP, START = range(3)
+QUARTER, TRAILING, TRACE, SPACING, DISTANCE, LEG_C, LEG_N = 0, 3, 6, 9, 10, 11, 12
 
 
 class Lattice(NamedTuple):
@@ -108,9 +109,12 @@ class Lattice(NamedTuple):
     tables: Floats
     limits: Floats
     knots: Floats
+    vortices: Floats
+    """By QUARTER to LEG_N and edge: one surface's vortices, in rows so that loops vectorise."""
     factors: Floats
     lost_lift: Floats
     work: Floats
+    """By RESIDUAL to START and panel."""
     solver: Records
 
 
@@ -141,6 +145,7 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
         tables=np.concatenate(tables),
         limits=np.concatenate([surface.tables.limits.reshape(-1, 4) for surface in surfaces]),
         knots=np.concatenate(knots),
+        vortices=np.zeros((LEG_N + 1, count + 1)),
         factors=np.zeros((count, count)),
         lost_lift=np.zeros((count, 1)),
         work=np.zeros((3, count)),

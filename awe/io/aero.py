@@ -130,7 +130,8 @@ def _path(spec: Spec, key: str, files: list[Path]) -> Path:
 
 
 def _read_airfoils(airfoils: Iterable[Airfoil], files: list[Path]) -> tuple[Airfoil, ...]:
-    read, problems = [], []
+    read: list[Airfoil] = []
+    problems: list[Problem] = []
     for airfoil in airfoils:
         try:
             read.append(_read_airfoil(airfoil, files) if airfoil.names_files else airfoil)
