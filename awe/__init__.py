@@ -17,6 +17,11 @@ _HOMES = {
     "apparent_wind": "awe.analysis.inflow",
     "Simulation": "awe.analysis.simulation",
     "simulate": "awe.analysis.simulate",
+    "load_result": "awe.io.results",
+    "law": "awe.symbolic.law",
+    **dict.fromkeys(("Point", "Frame", "Scalar", "Triple"), "awe.symbolic.ports"),
+    **dict.fromkeys(("Load", "Torque", "Output"), "awe.symbolic.terms"),
+    **dict.fromkeys(("distance", "norm", "ramp", "rate", "smooth_sign"), "awe.symbolic.terms"),
 }
 
 __all__ = ["__version__", *_HOMES]

@@ -89,7 +89,7 @@ def _find_step(lattice: Lattice, limit: float) -> None:
 @jitable
 def _prepare(lattice: Lattice) -> float:
     """All that the inflow alone decides. Returns the scale of the circulation."""
-    scale = 1e-12
+    scale = 1e-3
     for i in range(len(lattice.panels)):
         panel, inflow = lattice.panels[i], vec3.read(lattice.inflow[i])
         along = panel.inflow_c = vec3.dot(inflow, vec3.read(panel.chordwise))

@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from awe.cli.common import exit_status
+from awe.cli.plot import plot
 from awe.cli.polar import polar
+from awe.cli.simulate import simulate
 from awe.core.version import VERSION
 
 app = typer.Typer(
@@ -38,6 +40,8 @@ def _awe(
 
 COMMANDS: list = [
     polar,
+    simulate,
+    plot,
 ]
 for command in COMMANDS:
     app.command()(command)

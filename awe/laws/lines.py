@@ -3,7 +3,7 @@
 from typing import Any
 
 from awe.symbolic.law import law
-from awe.symbolic.ports import Point, Scalar
+from awe.symbolic.ports import Expr, Point, Scalar
 from awe.symbolic.terms import Load, Output, distance, larger, norm, rate
 
 # Two-point Gauss rule on a segment: exact for the force and moment on a swinging line.
@@ -27,9 +27,13 @@ def elastic_line(
     of the taut and the slack force acts, which keeps the force continuous between them.
     """
     stretch = distance(a, b) - rest
-    speed = rate(stretch)
-    tension = larger(ea * stretch + damping * speed, slack_ea * stretch + slack_damping * speed)
-    return Load(-tension / rest, on=stretch), Output("tension", tension / rest, "N")
+    tension = line_tension(stretch, rest, (ea, damping), (slack_ea, slack_damping))
+    return Load(-tension, on=stretch), Output("tension", tension, "N")
+
+
+def line_tension(stretch: Expr, rest: Expr, taut: tuple, slack: tuple) -> Expr:
+    """`taut` and `slack` are each a stiffness and a damping, both times the length."""
+    return larger(*(ea * stretch + damping * rate(stretch) for ea, damping in (taut, slack))) / rest
 
 
 @law(stiffness=False)

@@ -34,3 +34,10 @@ def body_damping(point: Point, wing: Frame, *, damping: Triple) -> Any:
     """
     relative_b = wing.R.T * (point.vel - wing.vel)
     return Load(-wing.R * relative_b.multiply_elementwise(damping), on=point)
+
+
+@law
+def plane_spring(point: Point, *, normal: Triple, level: float, stiffness: float) -> Any:
+    """Pulls a point onto the plane where its position along `normal` equals `level`."""
+    height = point.pos.dot(normal) - level
+    return Load(-stiffness * height, on=height)

@@ -1,0 +1,122 @@
+"""The variables of a result, and where in a running Machine each is found."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from awe.core.arrays import Floats, Ints
+from awe.engine.machine import Machine
+from awe.laws.bearings import wing_bearings
+from awe.laws.lines import elastic_line
+from awe.laws.panel import vortex_panel
+from awe.structure.lowering import Lowering
+from awe.symbolic.kernel import kernel_of
+from awe.symbolic.law import Law
+
+_WING_ANGLES = ("elevation", "azimuth", "heading", "course", "alpha", "sideslip", "turn_rate")
+
+
+@dataclass(frozen=True)
+class Channel:
+    name: str
+    dims: tuple[str, ...]
+    """After time."""
+    units: str
+    places: Ints
+    convert: Callable[[Floats], Floats] = np.asarray
+    """From samples of the numbers at `places` to samples of the variable."""
+
+
+class Channels:
+    def __init__(self, lowering: Lowering, machine: Machine) -> None:
+        self._lowering, self._machine, system = lowering, machine, lowering.system
+        self.labels: dict[str, list[str]] = {
+            "point": list(system.points),
+            "segment": list(system.segments),
+            "tether": list(system.tethers),
+            "winch": list(system.winches),
+            "actuator": list(system.actuators),
+            "body": list(lowering.frames),
+            "wing": list(system.wings),
+            "xyz": list("xyz"),
+            "axis": list("xyz"),
+        }
+        segments = system.segments.values()
+        self.segment_ends = {
+            "segment_from": ("segment", [segment.point_i for segment in segments]),
+            "segment_to": ("segment", [segment.point_j for segment in segments]),
+        }
+        groups = self._motion, self._lines, self._drives, self._wings, self._user_outputs
+        self.all = [channel for group in groups for channel in group()]
+
+    def _nodes(self, field: str, nodes: Iterable[int]) -> Ints:
+        return self._machine.places(self._machine.nodes[field])[list(nodes)]
+
+    def _outputs(self, law: Law, name: str) -> Ints:
+        return self._machine.places(self._machine.rows[law]["outputs"][name])
+
+    def _motion(self) -> Iterator[Channel]:
+        points, frames = self._lowering.points.values(), self._lowering.frames.values()
+        origins, spins = [f.origin for f in frames], [f.spin for f in frames]
+        yield Channel("pos_w", ("point", "xyz"), "m", self._nodes("pos", points))
+        yield Channel("vel_w", ("point", "xyz"), "m/s", self._nodes("vel", points))
+        yield Channel("body_pos_w", ("body", "xyz"), "m", self._nodes("pos", origins))
+        yield Channel("body_vel_w", ("body", "xyz"), "m/s", self._nodes("vel", origins))
+        yield Channel("R_b_to_w", ("body", "xyz", "axis"), "1", self._nodes("rot", spins))
+        yield Channel("omega_w", ("body", "xyz"), "deg/s", self._nodes("vel", spins), np.degrees)
+
+    def _lines(self) -> Iterator[Channel]:
+        system, tables = self._lowering.system, self._machine.model.tables
+        # A line within one rigid body has no row, and no tension. Gravity along x is a true zero.
+        tension = dict.fromkeys(system.segments, self._nodes("gravity", [0])[0, 0])
+        if elastic_line in tables:
+            places = self._outputs(elastic_line, "tension")
+            tension.update({name: places[row] for name, row in self._lowering.line_rows.items()})
+        yield Channel("tension", ("segment",), "N", np.array(list(tension.values()), int))
+        tethers = system.tethers.values()
+        at_ground = np.array([tension[tether.segments[0]] for tether in tethers], int)
+        yield Channel("tether_force", ("tether",), "N", at_ground)
+        owners = [tether.name for tether in tethers for _ in tether.segments]
+        rests = [self._lowering.rest_lengths[name] for t in tethers for name in t.segments]
+        total = partial(_sum_by_owner, owners, self.labels["tether"])
+        yield Channel("tether_length", ("tether",), "m", self._nodes("pos", rests)[:, 0], total)
+
+    def _drives(self) -> Iterator[Channel]:
+        speeds = self._nodes("vel", self._lowering.drums.values())[:, 0]
+        yield Channel("reel_speed", ("winch",), "m/s", speeds)
+        values = self._nodes("pos", self._lowering.actuators.values())[:, 0]
+        yield Channel("actuator_value", ("actuator",), "1", values)
+
+    def _wings(self) -> Iterator[Channel]:
+        tables, wings = self._machine.model.tables, self.labels["wing"]
+        if wing_bearings in tables:
+            units = kernel_of(wing_bearings).units
+            for name in _WING_ANGLES:
+                places = self._outputs(wing_bearings, name)
+                yield Channel(
+                    name, ("wing",), units[name].replace("rad", "deg"), places, np.degrees
+                )
+            speeds = self._outputs(wing_bearings, "apparent_speed")
+            yield Channel("apparent_speed", ("wing",), "m/s", speeds)
+        if vortex_panel in tables:
+            owners = tables[vortex_panel].names
+            total = partial(_sum_by_owner, owners, wings)
+            forces = np.stack([self._outputs(vortex_panel, f"force_{k}") for k in "xyz"], axis=1)
+            yield Channel("aero_force_w", ("wing", "xyz"), "N", forces, total)
+            counts = np.maximum([owners.count(wing) for wing in wings], 1)
+            stalled = self._machine.places(self._machine.rows[vortex_panel]["stalled"])
+            yield Channel("stalled_share", ("wing",), "1", stalled, lambda x: total(x) / counts)
+
+    def _user_outputs(self) -> Iterator[Channel]:
+        """Each output of a row of the `laws` block, as ROW.OUTPUT."""
+        for name, (law, row) in self._lowering.user_rows.items():
+            for output, units in kernel_of(law).units.items():
+                yield Channel(f"{name}.{output}", (), units, self._outputs(law, output)[row])
+
+
+def _sum_by_owner(owners: list[str], names: list[str], samples: Floats) -> Floats:
+    """Add up the entries along the axis after time."""
+    membership = np.array([[owner == name for owner in owners] for name in names], float)
+    return np.einsum("no,to...->tn...", membership.reshape(len(names), len(owners)), samples)

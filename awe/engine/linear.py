@@ -1,0 +1,56 @@
+"""The engine's equations as SciPy matrices and first-order rates, in the order of Q and U."""
+
+import numpy as np
+from scipy import sparse
+
+from awe.core.arrays import Floats
+from awe.engine import coordinates
+from awe.engine.layout import ROTATION, Task
+from awe.engine.machine import Machine
+
+
+def tangent(
+    machine: Machine, time: float, *, pos: float = 0, vel: float = 0, acc: float = 0
+) -> sparse.csc_array:
+    """`pos` times the stiffness, plus `vel` times the damping, plus `acc` times the mass.
+
+    Stiffness is by displacement along U, so by rotation vectors for attitudes.
+    """
+    machine.arrays.request[["pos", "vel", "acc", "lag"]] = pos, vel, acc, 0
+    machine.assemble(Task.TANGENT, time)
+    first_entry, entries, _ = machine.model.elimination
+    diagonal = np.arange(len(machine.blocks))
+    pivots = np.repeat(diagonal, np.diff(first_entry))
+    rows = np.concatenate([diagonal, entries["block"], pivots])
+    columns = np.concatenate([diagonal, pivots, entries["block"]])
+    values = machine.arrays.matrix[np.concatenate([diagonal, entries["lower"], entries["upper"]])]
+
+    place = np.full((len(diagonal), 3), -1)
+    place[*machine.model.u_index] = np.arange(size := machine.model.u_index.shape[1])
+    i, j = np.broadcast_arrays(place[rows][:, :, None], place[columns][:, None, :])
+    used = (i >= 0) & (j >= 0) & (values != 0)
+    return sparse.csc_array((values[used], (i[used], j[used])), shape=(size, size))
+
+
+def coordinate_rates(machine: Machine) -> Floats:
+    """Qdot."""
+    blocks = machine.blocks
+    rates = np.zeros((len(blocks), 4))
+    rates[:, :3] = blocks["u"]
+    for k in np.flatnonzero(blocks["kind"] == ROTATION):
+        rates[k] = coordinates.rate(ROTATION, blocks["q"][k], blocks["u"][k])
+    return rates[*machine.model.q_index]
+
+
+def rate_matrices(machine: Machine) -> tuple[Floats, Floats]:
+    """The derivatives of Qdot by Q and by U."""
+    q_block, u_block = machine.model.q_index[0], machine.model.u_index[0]
+    by_q, by_u = np.zeros((len(q_block),) * 2), np.zeros((len(q_block), len(u_block)))
+    for k, (kind, q, u) in enumerate(machine.blocks[["kind", "q", "u"]]):
+        rows, columns = np.flatnonzero(q_block == k), np.flatnonzero(u_block == k)
+        # Qdot is linear in U, and for attitudes in Q.
+        along_u = np.array([coordinates.rate(kind, q, e) for e in np.eye(3)]).T
+        by_u[np.ix_(rows, columns)] = along_u[: len(rows), : len(columns)]
+        if kind == ROTATION:
+            by_q[np.ix_(rows, rows)] = np.array([coordinates.rate(kind, e, u) for e in np.eye(4)]).T
+    return by_q, by_u

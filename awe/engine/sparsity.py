@@ -1,0 +1,125 @@
+"""Where each 3x3 block of the matrix is stored, and the fixed order of its elimination."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from awe.core.arrays import Ints, Records
+from awe.engine.layout import FOLD
+
+Pair = tuple[int, int]
+
+ENTRY = np.dtype([("block", np.int64), ("lower", np.int64), ("upper", np.int64)], align=True)
+"""A later block that a pivot is coupled to, and the slots below and beside the pivot."""
+
+
+class Elimination(NamedTuple):
+    first_entry: Ints
+    """For each pivot, and one past the last."""
+    entries: Records
+    updates: Ints
+    """For each pivot in turn, the slot that each pair of its entries updates."""
+
+
+@dataclass(frozen=True)
+class Sparsity:
+    order: list[int]
+    """The blocks' nodes in order of elimination."""
+    groups: dict[int, int]
+    slots: dict[Pair, int]
+    """By pair of nodes. Any other pair goes to the waste slot, which comes after them."""
+    elimination: Elimination
+    folds: Records
+
+
+def analyse(blocks: list[int], parents: dict[int, dict[int, int]], pairs: set[Pair]) -> Sparsity:
+    """`parents` gives each carried node's moving parents by link; `pairs` are those of the laws."""
+    moving = {*blocks, *parents}
+    pairs = {(i, j) for i, j in pairs if i in moving and j in moving}
+    folds = _fold_carried(parents, pairs)
+    later = _minimum_degree(blocks, (p for p in pairs if not (p[0] in parents or p[1] in parents)))
+    rank = {node: k for k, node in enumerate(later)}
+    slots = {(node, node): k for node, k in rank.items()}
+    entries, first_entry = [], [0]
+    for pivot, others in later.items():
+        for other in others:
+            lower = slots.setdefault((other, pivot), len(slots))
+            entries.append((rank[other], lower, slots.setdefault((pivot, other), len(slots))))
+        first_entry.append(len(entries))
+    updates = [slots[i, j] for others in later.values() for i in others for j in others]
+    for pair in sorted(pairs):
+        slots.setdefault(pair, len(slots))
+    return Sparsity(
+        order=list(later),
+        groups=_groups(later, parents),
+        slots=slots,
+        elimination=Elimination(
+            np.array(first_entry), np.array(entries, ENTRY), np.array(updates, np.int64)
+        ),
+        folds=np.array([(slots[s], slots[t], link, left) for s, t, link, left in folds], FOLD),
+    )
+
+
+def _fold_carried(
+    parents: dict[int, dict[int, int]], pairs: set[Pair]
+) -> list[tuple[Pair, Pair, int, bool]]:
+    """Hand each carried node's row, then its column, to its parents. Adds the pairs it makes."""
+    in_row: dict[int, set[int]] = defaultdict(set)
+    in_column: dict[int, set[int]] = defaultdict(set)
+    folds = []
+
+    def note(i: int, j: int) -> Pair:
+        pairs.add((i, j))
+        in_row[i].add(j)
+        in_column[j].add(i)
+        return i, j
+
+    for pair in list(pairs):
+        note(*pair)
+    done: set[int] = set()
+    for node in reversed(parents):
+        for j in sorted(in_row[node] - done):
+            folds += [((node, j), note(p, j), link, True) for link, p in parents[node].items()]
+        done.add(node)
+        for i in sorted(in_column[node] - done):
+            folds += [((i, node), note(i, p), link, False) for link, p in parents[node].items()]
+    return folds
+
+
+def _minimum_degree(blocks: list[int], pairs: Iterable[Pair]) -> dict[int, list[int]]:
+    """Each block in order of elimination, with the later blocks that it is then coupled to.
+
+    A drum, which every segment of its tether touches, comes last by itself.
+    """
+    neighbours: dict[int, set[int]] = {node: set() for node in blocks}
+    for i, j in pairs:
+        if i != j:
+            neighbours[i].add(j)
+            neighbours[j].add(i)
+    queue = sorted((len(others), node) for node, others in neighbours.items())
+    later: dict[int, list[int]] = {}
+    while queue:
+        degree, pivot = heapq.heappop(queue)
+        if pivot in later or degree != len(neighbours[pivot]):
+            continue
+        later[pivot] = sorted(neighbours[pivot])
+        for other in later[pivot]:
+            neighbours[other] |= neighbours[pivot]
+            neighbours[other] -= {pivot, other}
+            heapq.heappush(queue, (len(neighbours[other]), other))
+    return later
+
+
+def _groups(later: dict[int, list[int]], parents: dict[int, dict[int, int]]) -> dict[int, int]:
+    groups: dict[int, int] = {}
+    count = 0
+    for node in reversed(later):
+        groups[node] = groups[later[node][0]] if later[node] else count
+        count += not later[node]
+    for node, links in parents.items():
+        groups[node] = max(groups[parent] for parent in links.values())
+    return groups

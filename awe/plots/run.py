@@ -1,0 +1,111 @@
+"""The figure of a simulation's result."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_MOST_CURVES = 6
+_SHAPES_DRAWN = 7
+
+
+def plot_run(run: "xr.Dataset") -> Figure:
+    """The path, and the forces, angles and commands against time."""
+    series = [group for group in _time_series(run) if group[1]]
+    figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
+    left, right = figure.subfigures(1, 2, width_ratios=(2, 3))
+    top, bottom = left.subplots(2)
+    if "azimuth" in run:
+        _sky_track(top, run)
+    else:
+        _path(top, run, "x", "y", "From above")
+    _path(bottom, run, "x", "z", "From the south")
+    rows = right.subplots(len(series), sharex=True, squeeze=False)[:, 0]
+    for axes, (label, curves) in zip(rows, series, strict=True):
+        lines = [axes.plot(run.time, values, lw=1.1)[0] for values in curves.values()]
+        axes.legend(
+            lines, map(_literal, curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+        )
+        axes.set(ylabel=label)
+        axes.margins(x=0)
+    rows[-1].set_xlabel("time (s)")
+    for axes in top, bottom, *rows:
+        axes.grid(alpha=0.3)
+    ending = "" if run.attrs.get("status") == "ok" else f": {run.attrs.get('message', '')}"
+    figure.suptitle(_literal(f"{float(run.time[-1]):g} s of simulation{ending}"))
+    return figure
+
+
+def _time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
+    lines = _curves(run, "tether_force") or _curves(run, "tension")
+    reeled = "reel_speed" in run and bool(run.reel_speed.any())
+    if "elevation" not in run:
+        positions = _tracked(run)
+        motion = [
+            ("position (m)", {f"{positions.name} {k}": positions.sel(xyz=k).values for k in "xyz"})
+        ]
+    else:
+        motion = [
+            ("position (°)", _curves(run, "elevation", "azimuth")),
+            ("flow angle (°)", _curves(run, "alpha", "sideslip")),
+            ("airspeed (m/s)", _curves(run, "apparent_speed")),
+        ]
+    return [
+        ("tension (N)", lines),
+        *motion,
+        ("actuators", _curves(run, "actuator_value")),
+        ("tether length (m)", _curves(run, "tether_length") if reeled else {}),
+    ]
+
+
+def _curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:
+    """The largest few columns of each variable, by label."""
+    curves = {}
+    for variable in (run[name] for name in names if name in run):
+        parts = variable[variable.dims[1]].values
+        for k in sorted(np.argsort(-np.abs(variable.values).max(axis=0))[:_MOST_CURVES]):
+            label = f"{variable.dims[1]} {parts[k]}" if parts[k].isdigit() else parts[k]
+            if len(names) > 1:
+                label = f"{variable.name}, {label}" if len(parts) > 1 else variable.name
+            curves[label] = variable.values[:, k]
+    return curves
+
+
+def _tracked(run: "xr.Dataset") -> "xr.DataArray":
+    """The position of the first wing or body, or else of the point that moves most."""
+    if "body_pos_w" in run:
+        return run.body_pos_w.isel(body=0).rename(run.body.values[0])
+    mover = int(run.pos_w.var("time").sum("xyz").values.argmax())
+    return run.pos_w.isel(point=mover).rename(run.point.values[mover])
+
+
+def _sky_track(axes: Axes, run: "xr.Dataset") -> None:
+    azimuth = np.unwrap(run.azimuth.values, period=360, axis=0)
+    axes.plot(azimuth, run.elevation, lw=0.9)
+    axes.plot(azimuth[0], run.elevation[0], "ko", ms=4)
+    axes.set(title="Seen from the ground station", xlabel="azimuth (°)", ylabel="elevation (°)")
+    axes.set_aspect("equal", "datalim")
+
+
+def _path(axes: Axes, run: "xr.Dataset", across: str, up: str, title: str) -> None:
+    """The tracked path, with the lines at a few times."""
+    if "segment_from" in run.coords:
+        ends = [run.pos_w.sel(point=run[end]) for end in ("segment_from", "segment_to")]
+        for sample in np.linspace(0, run.sizes["time"] - 1, _SHAPES_DRAWN).astype(int):
+            lines = ([end.isel(time=sample).sel(xyz=k) for end in ends] for k in (across, up))
+            axes.plot(
+                *(np.insert(pair, 2, np.nan, axis=0).T.ravel() for pair in lines), "0.6", lw=0.6
+            )
+    path = _tracked(run)
+    axes.plot(path.sel(xyz=across), path.sel(xyz=up), lw=0.9)
+    axes.set(title=title, xlabel=f"{across} (m)", ylabel=f"{up} (m)")
+    axes.set_aspect("equal", "datalim")
+
+
+def _literal(text: object) -> str:
+    """Keep Matplotlib from reading a name as mathematics."""
+    return str(text).replace("$", r"\$")

@@ -1,0 +1,76 @@
+"""The arrays of the compiled integrator."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from awe.core.arrays import Floats, Records
+from awe.engine.sparsity import Elimination
+from awe.solvers.tableaus import Tableau
+
+
+class Job(IntEnum):
+    ADVANCE = 0
+    ACCELERATE = 1
+
+
+class Outcome(IntEnum):
+    DONE = 0
+    UNFINISHED = 1
+    FLOOR = 2
+    STALLED = 3
+
+
+CONTROL = np.dtype(
+    [
+        ("time", float),
+        ("step", float),
+        ("rtol", float),
+        ("worst_block", np.int64),
+        ("worst_residual", float),
+        ("failed_coupling", np.int64),  # one more than its index
+        ("floor", np.int64),
+        ("steps", np.int64),
+        ("rejected", np.int64),
+        ("diverged", np.int64),
+        ("tangents", np.int64),
+        ("residuals", np.int64),
+    ],
+    align=True,
+)
+
+WORK = np.dtype(
+    [
+        ("start_q", float, 4),
+        ("start_u", float, 3),
+        ("base_q", float, 4),  # the explicit part of the stage being solved
+        ("base_u", float, 3),
+        ("mass", float),
+        ("weight", float),  # turns an error in speed into a fraction of the tolerance
+    ],
+    align=True,
+)
+
+STAGE = np.dtype([("q_rate", float, 4), ("a", float, 3)], align=True)
+EFFORT = np.dtype([("place", np.int64), ("group", np.int64)], align=True)
+FLOOR = np.dtype([("place", np.int64), ("level", float), ("start", float)], align=True)
+
+
+class Workspace(NamedTuple):
+    control: Records
+    assembler: Records
+    request: Records
+    blocks: Records
+    matrix: Floats
+    pattern: Elimination
+    tableau: Tableau
+    work: Records
+    stages: Records
+    """By block and stage."""
+    update: Floats
+    memory: Floats
+    efforts: Records
+    force_scale: Floats
+    """By group."""
+    floors: Records

@@ -1,0 +1,58 @@
+"""Lower a SystemStructure to the engine's nodes and laws. Kite words end here."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from awe.core.arrays import Records
+from awe.engine.builder import Builder
+from awe.engine.model import Drive
+from awe.environment import air as atmosphere
+from awe.spec.environment import Environment
+from awe.structure.lower_aero import lower_aerodynamics
+from awe.structure.lower_bodies import lower_bodies, lower_points, lower_wings
+from awe.structure.lower_laws import lower_laws
+from awe.structure.lower_lines import ease_rest_lengths, lower_lines
+from awe.structure.lowering import Lowering
+
+if TYPE_CHECKING:
+    from awe.structure.system import SystemStructure
+
+
+def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:
+    """Call `builder.build()` on the result for the Model and its initial State.
+
+    An `easing` drive starts at 1, where every rest length is as placed, and ends at 0.
+    """
+    lowering = Lowering(system, Builder(air_of(system.environment)))
+    lower_bodies(lowering)
+    lower_points(lowering)
+    lower_wings(lowering)
+    if easing:
+        ease_rest_lengths(lowering, easing)
+    lower_lines(lowering)
+    lower_aerodynamics(lowering)
+    lower_laws(lowering)
+    return lowering
+
+
+def air_of(environment: Environment) -> Records:
+    wind = environment.wind
+    air = np.zeros(1, atmosphere.AIR)
+    air["gravity"] = environment.gravity
+    level = wind.speed * math.cos(wind.inclination)
+    air["wind_w"] = (
+        -level * math.sin(wind.direction),
+        -level * math.cos(wind.direction),
+        wind.speed * math.sin(wind.inclination),
+    )
+    air[["reference_height", "exponent", "roughness"]] = wind.height, wind.exponent, wind.roughness
+    air[["power_share", "log_share"]] = atmosphere.PROFILE_SHARES[wind.profile]
+    if environment.air_density is not None:
+        air["density"] = environment.air_density
+    else:
+        kelvin = None if environment.temperature is None else environment.temperature + 273.15
+        ground = atmosphere.ground_conditions(environment.ground_altitude, kelvin)
+        air[["density", "temperature", "tropopause"]] = ground
+    return air
