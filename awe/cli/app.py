@@ -4,7 +4,10 @@ from typing import Annotated
 
 import typer
 
+from awe.cli.authoring import convert, new, schema
+from awe.cli.check import check
 from awe.cli.common import exit_status
+from awe.cli.frames import frames
 from awe.cli.plot import plot
 from awe.cli.polar import polar
 from awe.cli.simulate import simulate
@@ -39,9 +42,14 @@ def _awe(
 
 
 COMMANDS: list = [
+    new,
+    check,
+    frames,
     polar,
     simulate,
     plot,
+    convert,
+    schema,
 ]
 for command in COMMANDS:
     app.command()(command)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from awe.core.errors import InputError, Problem, SolveError, Source
+from awe.core.errors import InputError, Problem, SolveError, Source, printable
 from awe.core.units import parse_quantity
 
 if TYPE_CHECKING:
@@ -106,8 +106,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 def note(message: object) -> None:
     """Tell the user something on standard error, with control characters made visible."""
-    for line in str(message).split("\n"):
-        print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line), file=sys.stderr)
+    print("\n".join(map(printable, str(message).split("\n"))), file=sys.stderr)
 
 
 @contextmanager

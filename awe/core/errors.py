@@ -9,6 +9,13 @@ from typing import Any
 MAX_PROBLEMS_SHOWN = 50
 
 
+def printable(text: object) -> str:
+    """A user's text on one line, with control characters made visible."""
+    if (text := str(text)).isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 @dataclass(frozen=True)
 class Source:
     """Where a value was written. Input given in code has a path only."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from awe.core.errors import Source
+from awe.core.errors import Source, printable
 
 Place = tuple[str | None, int | None]
 """A file and a line."""
@@ -71,14 +71,4 @@ class Items(list[Any]):
 
 def join_path(path: str, key: Any) -> str:
     """`path.key`, on one line whatever the key holds."""
-    step = str(key) if str(key).isprintable() else repr(key)
-    return f"{path}.{step}" if path else step
-
-
-def plain(value: Any) -> Any:
-    """The same data in built-in dicts and lists."""
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value
+    return f"{path}.{printable(key)}" if path else printable(key)

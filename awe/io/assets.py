@@ -1,18 +1,110 @@
 """Read the files that a spec names, so that the spec stands on its own."""
 
-from awe.core.errors import InputError, Problem, refuse
+from pathlib import Path
+from typing import Any
+
+from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source, refuse
+from awe.core.located import Record
+from awe.core.rotations import matrix_of
+from awe.io import surfplan
 from awe.io.aero import read_aero
+from awe.io.meshes import MESH_SUFFIXES, read_triangles
+from awe.spec.aero import Aero, LiftingSurface
+from awe.spec.bodies import Body, Wing
+from awe.spec.mesh import Mesh
 from awe.spec.provenance import Provenance
 from awe.spec.system import SystemSpec
+from awe.spec.validation import validate
+from awe.structure.mass import of_triangles
+from awe.structure.slicing import slice_wing
+
+SURFPLAN_SUFFIXES = (".txt",)
+_SLICES = 41
 
 
 def read_assets(spec: SystemSpec, provenance: Provenance) -> SystemSpec:
+    """`spec` with polars and sections written in, and each mesh turned into mass properties."""
     problems: list[Problem] = []
-    wings = []
-    for wing in spec.wings:
+
+    def read(row: Wing | Body) -> Wing | Body:
         try:
-            wings.append(wing.replace(aero=wing.aero and read_aero(wing.aero, provenance.files)))
+            return _read_files(row, provenance)
         except InputError as error:
-            problems += error.problems
+            problems.extend(error.problems)
+            return row
+
+    spec = spec.replace(wings=tuple(map(read, spec.wings)), bodies=tuple(map(read, spec.bodies)))
     refuse(problems)
-    return spec.replace(wings=tuple(wings))
+    return spec
+
+
+def _read_files(row: Wing | Body, provenance: Provenance) -> Wing | Body:
+    mesh_path = corners = None
+    if row.mesh:
+        at = row.mesh.at("file") if row.mesh.at("file").file else row.at("mesh")
+        mesh_path = _path(row.mesh.file, at)
+        corners = read_triangles(mesh_path, row.mesh, at)
+        provenance.use(mesh_path)
+        provenance.triangles[row.name] = corners
+    if isinstance(row, Wing) and (aero := row.aero):
+        at = aero.at("geometry")
+        path = _path(aero.geometry, at) if aero.geometry else None
+        if path and path.suffix.lower() in SURFPLAN_SUFFIXES:
+            aero = _with_shape(aero, surfplan.read_sections(path, at, not aero.airfoil, provenance))
+        elif path and path.suffix.lower() in MESH_SUFFIXES:
+            frame = row.mesh.replace(solid=False) if row.mesh else Mesh(file=str(path))
+            aero = _sliced(aero, read_triangles(path, frame, at), at)
+            provenance.use(path)
+        elif corners is not None and row.rigid and not (path or aero.sections):
+            aero = _sliced(aero, corners, row.at("mesh"))
+        row = row.replace(aero=read_aero(aero, provenance.files))
+    if row.mesh and mesh_path and corners is not None:
+        row = _with_mass_of(row, row.mesh, corners, mesh_path.name, provenance)
+    return row
+
+
+def _path(written: str, at: Source) -> Path:
+    """A path counts from the folder of the file in which it was written."""
+    return Path(at.file or "").parent / written.replace("\\", "/")
+
+
+def _sliced(aero: Aero, corners: Floats, at: Source) -> Aero:
+    try:
+        le, te = slice_wing(corners, _SLICES)
+    except ValueError as error:
+        remedy = "Set the mesh's 'axes' so that x runs aft and y along one unbroken span."
+        raise InputError(Problem(at, f"the mesh cannot be sliced: {error}", remedy)) from None
+    place = at.file, at.line
+    sections = [Record({"le": a, "te": b}, place, at.path) for a, b in zip(le, te, strict=True)]
+    return _with_shape(aero, Record({"sections": sections}, place))
+
+
+def _with_shape(aero: Aero, shape: Record) -> Aero:
+    given = validate(LiftingSurface, shape)
+    airfoils = {airfoil.name: airfoil for airfoil in (*given.airfoils, *aero.airfoils)}
+    return aero.replace(geometry=None, sections=given.sections, airfoils=(*airfoils.values(),))
+
+
+def _with_mass_of(
+    row: Wing | Body, mesh: Mesh, corners: Floats, file: str, provenance: Provenance
+) -> Wing | Body:
+    """What the row gives itself is kept; the mesh gives the rest."""
+    shape = of_triangles(corners, mesh.solid)
+    density = mesh.density or mesh.area_density
+    if row.mass is None and not density:
+        key = "density" if mesh.solid else "area_density"
+        found = f"nothing says what the mesh of {row.name!r} weighs"
+        raise InputError(Problem(row.at("mesh"), found, f"Give a 'mass', or the mesh's {key!r}."))
+    mass = shape.mass * (density or 0) if row.mass is None else row.mass
+    values: dict[str, Any] = {"mass": mass}
+    if row.rigid:
+        inertia = shape.inertia * mass / shape.mass
+        if isinstance(row, Body):
+            R_b_to_c = matrix_of(row.Q_b_to_w)
+            inertia = R_b_to_c.T @ inertia @ R_b_to_c
+        values |= {"com": tuple(shape.com.tolist()), "inertia": tuple(map(tuple, inertia.tolist()))}
+    kind = f"a solid of {shape.mass:.4g} m³" if mesh.solid else f"a shell of {shape.mass:.4g} m²"
+    values = {key: value for key, value in values.items() if getattr(row, key) is None}
+    provenance.origins |= {(row.name, key): f"the mesh {file}, {kind}" for key in values}
+    return row.replace(mesh=None, **values)

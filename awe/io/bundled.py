@@ -13,6 +13,11 @@ def bundled_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(MODELS.glob("*.yaml"))}
 
 
+def describe(model: Path) -> str:
+    """The comment that a model starts with."""
+    return model.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+
+
 def locate(file: str | Path, folder: Path = Path(), at: Source | None = None) -> Path:
     """The path of `file` from `folder`. A bare name that no file has is a bundled model's."""
     name = str(file)

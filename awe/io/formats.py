@@ -5,45 +5,78 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from awe.core.errors import InputError, Problem, Source
-from awe.core.located import Record
-from awe.io import symbolic_awe
+from awe.core.located import Items, Record
+from awe.io import node_lists, surfplan, symbolic_awe, tudelft
+from awe.io.assets import SURFPLAN_SUFFIXES
+from awe.io.meshes import MESH_SUFFIXES
 from awe.io.symbolic_awe_project import structure_file_of
 from awe.io.variables import Variables
 from awe.io.yaml_reader import read_yaml
 from awe.spec.base import fold
 from awe.spec.provenance import Provenance
 
+Translator = Callable[[Record, Variables, Provenance], Record]
+
+LONE_WING = "wing"
+"""The name of the wing in a file that holds nothing else."""
+
 
 @dataclass(frozen=True)
 class Format:
     name: str
-    recognises: Callable[[Record], bool]
-    translate: Callable[[Record, Variables, Provenance], Record] | None
+    translate: Translator | None = None
+    """None where the document is already one of ours."""
 
 
-OUR_FORMAT = Format("awe", lambda document: bool({"format", "include"} & _keys(document)), None)
-YAML_FORMATS = (
-    OUR_FORMAT,
-    Format("SymbolicAWEModels", symbolic_awe.recognises, symbolic_awe.translate),
+OUR_FORMAT = Format("awe")
+_DIALECTS: tuple[tuple[Callable[[Record], bool], Format], ...] = (
+    (tudelft.recognises, Format("TU Delft structure", tudelft.translate)),
+    (node_lists.recognises, Format("nodes and connections", node_lists.translate)),
+    (symbolic_awe.recognises, Format("SymbolicAWEModels", symbolic_awe.translate)),
 )
 
 
 def open_document(path: Path, at: Source | None, provenance: Provenance) -> tuple[Record, Format]:
     """The content of `path`, and its kind. `at` is where the file was named."""
-    document = read_yaml(path, at)
     provenance.use(path)
+    place = str(path), None
+    if path.suffix.lower() in MESH_SUFFIXES:
+        provenance.notice(
+            f"{path} is read in metres and CAD axes, as a shell of 1 kg/m², unless "
+            f"wings.{LONE_WING}.mesh.unit, .mesh.axes or wings.{LONE_WING}.mass is set."
+        )
+        mesh = Record({"file": path.name, "area_density": 1}, place)
+        return _lone_wing(path, mesh=mesh), Format("mesh")
+    if path.suffix.lower() in SURFPLAN_SUFFIXES:
+        document = _lone_wing(path, aero=Record({"geometry": path.name}, place))
+        document.update(surfplan.read_bridle(path, at, LONE_WING, provenance))
+        return document, Format("SurfPlan")
+    document = _read_mapping(path, at)
+    keys = set(map(fold, document))
+    if keys & {"format", "include"}:
+        return document, OUR_FORMAT
+    if "wing_sections" in keys and "wing_particles" not in keys:
+        return _lone_wing(path, aero=Record({"geometry": path.name}, place)), Format(
+            "aero geometry"
+        )
+    if keys == {"aero"}:
+        return _lone_wing(path, aero=next(iter(document.values()))), OUR_FORMAT
+    if "system" in keys:
+        structure = structure_file_of(path, document)
+        document = _read_mapping(structure, document.at("system"))
+        provenance.use(structure)
+    return document, next((kind for fits, kind in _DIALECTS if fits(document)), OUR_FORMAT)
+
+
+def _read_mapping(path: Path, at: Source | None) -> Record:
+    document = read_yaml(path, at)
     if not isinstance(document, Record) or not document:
         remedy = "Write blocks such as 'points:', or start from a model with 'awe new'."
         raise InputError(Problem(Source(str(path), 1), "this file describes no system", remedy))
-    if "system" in _keys(document):
-        structure = structure_file_of(path, document)
-        if "system" in _keys(inner := read_yaml(structure, document.at("system"))):
-            found = f"{structure.name!r} is not a structure file"
-            raise InputError(Problem(document.at("system"), found, "Name one with 'points'."))
-        provenance.use(structure)
-        document = inner
-    return document, next((kind for kind in YAML_FORMATS if kind.recognises(document)), OUR_FORMAT)
+    return document
 
 
-def _keys(document: object) -> set[str]:
-    return set(map(fold, document)) if isinstance(document, Record) else {"system"}
+def _lone_wing(path: Path, **values: object) -> Record:
+    """A rigid wing that stands still in its CAD axes."""
+    row = {"name": LONE_WING, "dynamics_type": "RIGID_DYNAMICS", "type": "STATIC", **values}
+    return Record({"wings": Items([Record(row, (str(path), None))])}, (str(path), None))

@@ -12,6 +12,7 @@ from awe.io.documents import rename, tidy
 from awe.io.formats import OUR_FORMAT, open_document
 from awe.io.merge import assign, merge
 from awe.io.variables import Variables
+from awe.io.yaml_reader import parse_yaml
 from awe.spec.base import brief
 from awe.spec.provenance import Provenance
 from awe.spec.system import FORMAT_VERSION, SystemSpec
@@ -39,6 +40,11 @@ def load(file: str | Path, overrides: Mapping[str, Any] | None = None) -> System
     provenance = Provenance()
     data = read_input(locate(file), overrides or {}, provenance)
     return SystemStructure(data, provenance=provenance)
+
+
+def load_text(text: str, file: str) -> SystemStructure:
+    """The system that `SystemStructure.to_yaml` wrote, such as the input that a result holds."""
+    return SystemStructure(parse_yaml(text, file), provenance=Provenance(files=[Path(file)]))
 
 
 def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance) -> Record:

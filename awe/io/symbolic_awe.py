@@ -81,25 +81,23 @@ def recognises(document: Record) -> bool:
     ]
     if not isinstance(blocks.get("points", blocks.get("bodies")), Record):
         return False
-    words = {fold(word) for table in tables for word in _words(table)}
+    words = {word for table in tables for word in _words(table)}
     if words & _OLD_MARKS or blocks.keys() & {"groups", *_LEFT_OUT_BLOCKS}:
         return True
     return not blocks.keys() & _OWN_MARKS and has_project(Path(document.place[0] or "").parent)
 
 
-def _words(table: Record) -> list[Any]:
+def _words(table: Record) -> set[str]:
     """The column names, other than `wing`, and the values of `type`."""
-    headers, rows = (
-        table[k] if isinstance(table.get(k), list) else [] for k in ("headers", "data")
-    )
-    words = []
-    for cells in rows:
-        row = (
-            dict(zip(map(str, headers), cells, strict=False)) if isinstance(cells, list) else cells
-        )
-        if isinstance(row, dict):
-            words += [row.get("type"), *(key for key in row if fold(key) != "wing")]
-    return list({word for word in words if isinstance(word, str)})
+    headers, rows = table.get("headers"), table.get("data")
+    columns = list(map(fold, headers)) if isinstance(headers, list) else []
+    words = set(columns) - {"wing"}
+    for row in rows if isinstance(rows, list) else ():
+        if isinstance(row, list):
+            words.add(fold(dict(zip(columns, row, strict=False)).get("type")))
+        elif isinstance(row, dict):
+            words |= {fold(row.get("type")), *(set(map(fold, row)) - {"wing"})}
+    return words
 
 
 def translate(document: Record, variables: Variables, provenance: Provenance) -> Record:

@@ -207,8 +207,8 @@ class Project:
         if fold(wing.get("spanwise_panel_distribution")) == "billowing":
             percent = wing.number("billowing_percentage")
             self.provenance.notice(
-                f"The VSM settings' billowing stays off. The wing's 'aero.billowing: {percent:g} %' "
-                "turns it on."
+                "The billowing in the VSM settings is off unless the wing's 'aero' says "
+                f"'billowing: {percent:g} %'."
             )
         solver.choose("aerodynamic_model_type", _METHODS, aero, "method")
         if has_settings and not solver.get("correct_aoa"):

@@ -31,7 +31,8 @@ def table_rows(
     if not isinstance(data, list | tuple | None):
         raise InputError(Problem(at, f"expected rows, found {brief(data)}", "Write a list."))
     columns = _columns(headers, at, spare_columns)
-    rows, problems = [], []
+    rows: list[Record] = []
+    problems: list[Problem] = []
     for index, cells in enumerate(data or ()):
         place = data.place_of(index) if isinstance(data, Items) else (at.file, at.line)
         try:

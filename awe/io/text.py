@@ -27,12 +27,12 @@ def require_file(path: Path, at: Source | None = None, max_bytes: int = MAX_FILE
         raise InputError(Problem(at, found, "Make it smaller, or split it."))
 
 
-def read_text(path: Path, at: Source | None = None) -> str:
+def read_text(path: Path, at: Source | None = None, errors: str = "strict") -> str:
     """The text of a UTF-8 or UTF-16 file. `at` is where the file was named."""
     require_file(path, at)
     data = path.read_bytes()
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         place = Source(str(path), data.count(b"\n", 0, error.start) + 1)
         found = "this is not UTF-8 or UTF-16 text"

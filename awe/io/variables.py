@@ -7,7 +7,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Items, Record
@@ -29,6 +29,7 @@ _ALIKE: dict[Any, Callable[..., float]] = {
     "min": min,
     "max": max,
 }
+_NOT_ARITHMETIC = "it holds more than arithmetic"
 _REMEDY = "Use variables, numbers, pi, + - * / ** and sqrt, abs, min, max, sin, cos, tan."
 
 
@@ -143,11 +144,7 @@ class Variables:
                 return _apply(type(op), [self._walk(left, at), self._walk(right, at)])
             case ast.Call(ast.Name(id=function), arguments, []):
                 return _apply(function, [self._walk(argument, at) for argument in arguments])
-        _not_arithmetic()
-
-
-def _not_arithmetic() -> NoReturn:
-    raise ValueError("it holds more than arithmetic")
+        raise ValueError(_NOT_ARITHMETIC)
 
 
 def _apply(operation: Any, operands: list[_Quantity]) -> _Quantity:
@@ -167,4 +164,4 @@ def _apply(operation: Any, operands: list[_Quantity]) -> _Quantity:
             if any(other.powers != first.powers for other in others):
                 raise ValueError("its terms are in different units")
             return _Quantity(_ALIKE[operation](*(q.value for q in operands)), first.powers)
-    _not_arithmetic()
+    raise ValueError(_NOT_ARITHMETIC)

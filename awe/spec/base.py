@@ -118,7 +118,7 @@ def fold(word: Any) -> str:
 class Spec(BaseModel):
     """Frozen input that refuses unknown keys, NaN and infinity, and knows where it was written.
 
-    Keys and `Literal` choices ignore letter case, a reference may end in `_idx`, and null means unset.
+    Keys and `Literal` choices ignore letter case, a reference may end in `_idx`, and null is unset.
     A docstring under a field describes it in the schema and the format's reference.
     """
 

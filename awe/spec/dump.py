@@ -42,13 +42,13 @@ def to_data(spec: Spec) -> dict[str, Any]:
     typed = spec.model_dump(exclude=nested | {"law"}, by_alias=False, warnings=False)
     for name in sorted(model.model_fields, key=lambda name: name not in _LEADING_KEYS):
         value = _plain(typed[name] if name in typed else getattr(spec, name))
-        if value != _defaults(model).get(name, ...):
+        if value != defaults_of(model).get(name, ...):
             data[model.model_fields[name].alias or name] = value
     return data
 
 
 @cache
-def _defaults(model: type[Spec]) -> dict[str, Any]:
+def defaults_of(model: type[Spec]) -> dict[str, Any]:
     return {
         name: _plain(field.get_default(call_default_factory=True, validated_data={}))
         for name, field in model.model_fields.items()

@@ -1,6 +1,6 @@
 """Lines and what changes their length: segments, tethers, pulleys, winches and actuators."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -33,7 +33,7 @@ Viscosity = Annotated[float, NOT_NEGATIVE, Unit("N s/m")]
 class Material(Part):
     """What a line is made of. A line's own values win over those of its material."""
 
-    ALTERNATIVES = (
+    ALTERNATIVES: ClassVar[tuple[set[str], ...]] = (
         {"diameter", "diameter_mm"},
         {"youngs_modulus", "unit_stiffness"},
         {"damping_per_stiffness", "unit_damping"},

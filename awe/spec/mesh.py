@@ -24,10 +24,12 @@ def _read_axes(value: Any) -> Any:
     return tuple(axis.lstrip("+") for axis in axes)
 
 
-class Shape(Spec):
-    """A mesh file (OBJ, STL, PLY or glTF) and its place in the CAD frame."""
+class Mesh(Spec):
+    """A mesh file (OBJ, STL, PLY or glTF): a thin shell, unless it is said to be solid."""
 
-    file: Path
+    ALTERNATIVES = ({"solid", "area_density"}, {"density", "area_density"})
+
+    file: Annotated[str, BeforeValidator(str)]
     """Relative to the file that names it."""
     unit: Annotated[Length, Field(gt=0), BeforeValidator(_read_unit)] = 1
     """The file's unit of length, such as `mm`."""
@@ -35,11 +37,26 @@ class Shape(Spec):
     """The file's axes that point along CAD x, y and z, such as `[-z, -x, y]`."""
     offset: Position = (0, 0, 0)
     """Where the file's origin lies in CAD."""
+    solid: bool = False
+    """Fill it. The mesh must be closed."""
+    density: Annotated[Density, Field(gt=0)] | None = None
+    """Of a solid."""
+    area_density: Annotated[float, Field(gt=0), Unit("kg/m2")] | None = None
+    """Of a shell, such as `170 g/m2`."""
 
     @model_validator(mode="before")
     @classmethod
     def _from_path(cls, data: Any) -> Any:
         return {"file": data} if isinstance(data, str | Path) else data
+
+    @model_validator(mode="after")
+    def _density_fits(self) -> Self:
+        if self.density and not self.solid:
+            remedy = "Give 'area_density', or set 'solid: true'."
+            raise refusal("a shell has no 'density' per volume", remedy, "density")
+        if self.area_density and self.solid:
+            raise refusal("a solid has no 'area_density'", "Give 'density'.", "area_density")
+        return self
 
     @field_validator("axes")
     @classmethod
@@ -54,23 +71,3 @@ class Shape(Spec):
 
 def _rotation(axes: tuple[str, str, str]) -> Floats:
     return np.array([np.eye(3)["xyz".index(a[-1])] * (-1 if a[0] == "-" else 1) for a in axes])
-
-
-class Mesh(Shape):
-    """A mesh that carries mass: a thin shell, unless it is said to be solid."""
-
-    solid: bool = False
-    """Fill it. The mesh must be closed."""
-    density: Annotated[Density, Field(gt=0)] | None = None
-    """Of a solid."""
-    area_density: Annotated[float, Field(gt=0), Unit("kg/m2")] | None = None
-    """Of a shell, such as `170 g/m2`."""
-
-    @model_validator(mode="after")
-    def _density_fits(self) -> Self:
-        if self.density and not self.solid:
-            remedy = "Give 'area_density', or set 'solid: true'."
-            raise refusal("a shell has no 'density' per volume", remedy, "density")
-        if self.area_density and self.solid:
-            raise refusal("a solid has no 'area_density'", "Give 'density'.", "area_density")
-        return self

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from awe.core.arrays import Floats
+
 
 @dataclass
 class Provenance:
@@ -18,6 +20,8 @@ class Provenance:
     """Values that no file gave, and how many parts took each."""
     origins: dict[tuple[str, str], str] = field(default_factory=dict)
     """By wing or body and key: where a value came from that was not written in its row."""
+    triangles: dict[str, Floats] = field(default_factory=dict, repr=False)
+    """By wing or body: its mesh in the CAD frame, for drawing."""
 
     def use(self, path: Path) -> None:
         if path not in self.files:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from awe.core.errors import InputError, Problem, Source, suggest
-from awe.core.located import Items, Record, join_path
+from awe.core.located import NOWHERE, Items, Place, Record, join_path
 from awe.spec.base import Spec, brief, fold, keyed_by_name, nested_specs, spellings
 
 S = TypeVar("S", bound=Spec)
@@ -81,7 +81,8 @@ def _unknown_key(at: Source, model: type[Spec], key: Any, value: Any) -> Problem
 
 def _locate(model: type[Spec], data: Any, steps: tuple[Any, ...]) -> tuple[Source, type[Spec]]:
     """Follow `steps` into the data. Returns the place, and the spec that holds the last key."""
-    place, path = getattr(data, "place", (None, None)), getattr(data, "path", "")
+    place: Place = getattr(data, "place", NOWHERE)
+    path = getattr(data, "path", "")
     inner: type[Spec] | None = model
     by_name = False
     for step in steps:

@@ -43,7 +43,8 @@ class Blueprint:
         self.segments = {segment.name: segment for segment in spec.segments}
         self.tethers = {tether.name: tether for tether in spec.tethers}
         self.stations = {station.name: station for station in spec.stations}
-        self.carriers: dict[str, Wing | Body] = {c.name: c for c in (*spec.wings, *spec.bodies)}
+        carriers: tuple[Wing | Body, ...] = (*spec.wings, *spec.bodies)
+        self.carriers = {carrier.name: carrier for carrier in carriers}
         self.routes: dict[str, Route] = {}
         self.owner: dict[str, str] = {}
         """The wing or body that a point is part of."""

@@ -33,7 +33,8 @@ def _unknown_names(data: Record) -> tuple[Problem, ...]:
     """The faults in the names of those rows that are otherwise sound."""
     if data.keys() - spellings(SystemSpec).keys():
         return ()  # a misspelt block would make all of its names look unknown
-    sound, faulty = defaultdict(list), defaultdict(list)
+    sound: dict[str, list[Any]] = defaultdict(list)
+    faulty: dict[str, list[str]] = defaultdict(list)
     for block, model in BLOCKS.items():
         rows = data.get(block) or ()
         if not isinstance(rows, list | tuple):

@@ -8,7 +8,7 @@ import numpy as np
 from awe.core.arrays import Floats
 from awe.core.errors import Problem
 from awe.core.rotations import matrix_of
-from awe.spec.bodies import Body, Wing
+from awe.spec.bodies import Body, Carrier, Wing
 from awe.structure import parts
 from awe.structure.blueprint import Blueprint
 
@@ -59,7 +59,7 @@ def of_triangles(corners: Floats, solid: bool) -> MassProperties:
     )
 
 
-def spreads_over_points(carrier: Wing | Body) -> bool:
+def spreads_over_points(carrier: Carrier) -> bool:
     """Whether its own mass is shared among its points, for want of any other place."""
     placed = carrier.com or carrier.inertia or (isinstance(carrier, Body) and carrier.pos)
     return not placed

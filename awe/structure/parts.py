@@ -176,6 +176,15 @@ class Station:
 
 
 @dataclass(frozen=True, eq=False)
+class Step:
+    """Where a transform's `points` and `body` are at one stage of it."""
+
+    points_w: Floats
+    pos_w: Floats
+    R_b_to_w: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Transform:
     name: str
     elevation: float
@@ -189,5 +198,5 @@ class Transform:
     points: tuple[str, ...]
     bodies: tuple[str, ...]
     """The wings and bodies that it moves."""
-    steps: dict[str, Floats]
-    """The world positions of `points` before it, and after each of its steps."""
+    steps: dict[str, Step]
+    """Before it, and after it has translated, rotated and set the heading."""

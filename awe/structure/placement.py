@@ -138,7 +138,14 @@ class Placement:
         carriers = [
             self.carrier_names[node - len(self.point_names)] for node in nodes[len(points) :]
         ]
-        steps = {"before": self.pos[points]}
+        body = row.wing or self.plan.owner.get(str(row.rot_point)) or next(iter(carriers), None)
+
+        def snapshot() -> parts.Step:
+            if not body:
+                return parts.Step(self.pos[points], self._target(row, self.pos), np.eye(3))
+            return parts.Step(self.pos[points], self.origin(body, self.pos), self.R_b_to_w(body))
+
+        steps = {"before": snapshot()}
         base_vel = np.zeros(3)
         if row.base_transform:
             parent = self.rows[row.base_transform]
@@ -148,7 +155,7 @@ class Placement:
             node = self.plan.node[str(row.base_point)]
             base_w = np.array(row.base_pos) if row.base_pos else self.pos[node].copy()
             self.pos[nodes] += base_w - self._unplaced[node]
-        steps["translated"] = self.pos[points]
+        steps["translated"] = snapshot()
 
         radial = self._target(row, self.pos) - base_w
         if np.linalg.norm(radial) < 1e-9:
@@ -156,13 +163,12 @@ class Placement:
                 f"its target {row.wing or row.rot_point!r} lies on its base, and has no elevation"
             )
             raise InputError(Problem(row.source, found, "Choose another target or base."))
-        body = row.wing or self.plan.owner.get(str(row.rot_point)) or next(iter(carriers), None)
         x_axis = self.R_b_to_w(body)[:, 0] if body else None
         turns = frames.aiming_turns(radial, x_axis, row.elevation, row.azimuth, row.heading)
-        for step, turn in zip(("rotated", "headed"), turns, strict=True):
+        for step, turn in zip(("rotated", "heading set"), turns, strict=True):
             self.pos[nodes] = base_w + (self.pos[nodes] - base_w) @ turn.T
             self.attitude |= {name: turn @ self.attitude[name] for name in carriers}
-            steps[step] = self.pos[points]
+            steps[step] = snapshot()
 
         _, level, outward = frames.tangent_frame(row.elevation, row.azimuth).T
         spin = row.turn_rate * outward - row.elevation_vel * level - [0, 0, row.azimuth_vel]

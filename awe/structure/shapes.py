@@ -158,7 +158,7 @@ def chords_of(plan: Blueprint, wing: Wing, shape: Shape) -> tuple[tuple[str, str
 def surface_of(
     plan: Blueprint, wing: Wing, shape: Shape, chords: tuple[tuple[str, str], ...]
 ) -> Surface | None:
-    """The panels in the body frame. A rigid wing keeps the sections of its `aero`, if it has any."""
+    """The panels in the body frame. A rigid wing keeps any sections that its `aero` has."""
     if not wing.aero:
         return None
     chords_cad = None

@@ -81,7 +81,7 @@ def _shift_until_taut(paths: list[Floats], base_shifts: Floats, lengths: Floats)
     drawn = np.array([path[-1] - path[0] for path in paths])
     straightness = np.linalg.norm(drawn, axis=1) / [_arc(path)[-1] for path in paths]
     spans = drawn + carried - base_shifts
-    outward = sum(map(unit, spans))
+    outward = np.sum([unit(span) for span in spans], axis=0)
     if np.linalg.norm(outward) < 1e-6:
         return carried
     outward = unit(outward)

@@ -1,0 +1,71 @@
+"""`awe convert`, `awe new` and `awe schema`: the commands that write input files."""
+
+from json import dumps
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from awe.cli import common
+from awe.core.errors import InputError, Problem, Source
+from awe.core.files import atomic_path
+
+
+def convert(
+    file: common.File,
+    output: common.Output = None,
+    changes: common.Set = None,
+    json: common.Json = False,
+) -> None:
+    """Rewrite any input as one file of our format, polars included. Without -o, print it."""
+    system = common.load_system(file, changes)
+    if output and output.resolve() in {path.resolve() for path in system.provenance.files}:
+        found = "this file is part of the input, and would lose its comments and variables"
+        raise InputError(Problem(Source(str(output)), found, "Write to another file."))
+    for notice in system.notices:
+        common.note(notice)
+    _deliver(system.to_yaml(), output, json)
+
+
+def schema(output: common.Output = None, json: common.Json = False) -> None:
+    """Write the JSON Schema of our format, for editors. Without -o, print it."""
+    from awe.spec.schema import json_schema
+
+    _deliver(
+        dumps(json_schema(), indent=1, ensure_ascii=False) + "\n", output, json and bool(output)
+    )
+
+
+def new(
+    model: Annotated[str | None, typer.Argument(help="A bundled model. Unset: list them.")] = None,
+    name: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Unset: MODEL.yaml")] = None,
+    output: common.Output = None,
+    json: common.Json = False,
+) -> None:
+    """Copy a bundled model to edit, with the polars and meshes that it uses."""
+    from awe.io.bundled import bundled_models, describe
+    from awe.io.copying import copy_model
+
+    if model is None:
+        models = {key: describe(path) for key, path in bundled_models().items()}
+        if json:
+            common.print_json({"models": models})
+        else:
+            print("\n".join(f"{key:<16}{text}" for key, text in models.items()))
+        return
+    target = output or name or Path()
+    written = copy_model(model, target if target.suffix else target / f"{model}.yaml")
+    if json:
+        common.print_json({"output": written[0], "files": written})
+    else:
+        print(f"Wrote {', '.join(map(str, written))}.\nNext: awe check {written[0]}")
+
+
+def _deliver(text: str, output: Path | None, json: bool) -> None:
+    if output:
+        with atomic_path(output) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+    if json:
+        common.print_json({"output": output} if output else {"text": text})
+    else:
+        print(f"Wrote {output}.\n" if output else text, end="")

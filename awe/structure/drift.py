@@ -1,0 +1,54 @@
+"""How far a particle wing's frame strays from the wing as a whole when it deforms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from awe.core.arrays import Floats
+from awe.structure.frames import axes_from
+from awe.structure.parts import Reference, Wing
+from awe.structure.system import SystemStructure
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """By time, against the frame that the drawn shape would have if it were fitted rigidly."""
+
+    turn_b: Floats
+    """A rotation vector."""
+    shift_b: Floats
+    deformation: Floats
+    """The root mean square distance of the wing's points from that fitted shape."""
+
+
+def frame_drift(system: SystemStructure, wing: Wing, pos_w: Floats) -> Drift:
+    """`pos_w` is (time, point, xyz), with the points in the system's order."""
+    from scipy.spatial.transform import Rotation
+
+    node = system.blueprint.node
+
+    def mean(reference: Reference | None) -> Floats:
+        return np.sum(
+            [weight * pos_w[:, node[name]] for name, weight in (reference or {}).items()], axis=0
+        )
+
+    drawn_b = (
+        np.array([system.points[name].pos_cad - wing.pos_cad for name in wing.points])
+        @ wing.R_b_to_c
+    )
+    flown_w = pos_w[:, [node[name] for name in wing.points]]
+    centre_b, centres_w = drawn_b.mean(axis=0), flown_w.mean(axis=1)
+    fits = [
+        Rotation.align_vectors(points - points.mean(axis=0), drawn_b - centre_b)
+        for points in flown_w
+    ]
+    fitted = Rotation.concatenate([fit[0] for fit in fits])
+    z, y = (
+        mean(pair[1]) - mean(pair[0]) for pair in (wing.z_ref_points, wing.y_ref_points) if pair
+    )
+    R_b_to_w = Rotation.from_matrix(list(map(axes_from, z, y)))
+    return Drift(
+        turn_b=(fitted.inv() * R_b_to_w).as_rotvec(),
+        shift_b=fitted.inv().apply(mean(wing.origin) - centres_w) + centre_b,
+        deformation=np.array([fit[1] for fit in fits]) / np.sqrt(len(drawn_b)),
+    )
