@@ -110,7 +110,8 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
         lines.append(f"At the end, tether {name!r} pulls {force:,.1f} N.")
     for name, wing in summary.get("wings", {}).items():
         lines.append(
-            f"Wing {name!r} is at elevation {wing['elevation']:.1f}°, azimuth {wing['azimuth']:.1f}°, "
+            f"Wing {name!r} is at elevation {wing['elevation']:.1f}°, "
+            f"azimuth {wing['azimuth']:.1f}°, "
             f"with alpha {wing['alpha']:.1f}° in {wing['apparent_speed']:.1f} m/s of air."
         )
     lines.append(f"Wrote {output}." if output else "Add -o run.nc to keep the run.")

@@ -8,7 +8,10 @@ import numpy as np
 from awe.control.bearings import Bearings, clip, wrap
 from awe.core.arrays import Floats
 
-T = dict(park=8.0, look=1.0, lead=0.25)
+# In seconds: to drift back to the parking plane, to regain the path, and the steering's lag.
+_PARKING_TIME = 8.0
+_REJOINING_TIME = 1.0
+_LEAD_TIME = 0.25
 
 
 class Aim(NamedTuple):
@@ -33,7 +36,7 @@ class Parking:
         # Not the heading towards zenith, which turns round when the wing overflies it.
         upwind = math.atan2(math.sin(azimuth), math.sin(elevation) * math.cos(azimuth))
         aside = now.distance * math.cos(elevation) * (math.sin(azimuth) - math.sin(self._off_wind))
-        lean = aside / (T["park"] * max(now.apparent_speed, 1.0))
+        lean = aside / (_PARKING_TIME * max(now.apparent_speed, 1.0))
         return Aim(upwind - clip(lean, self._MOST_LEAN), 0.0)
 
 
@@ -79,9 +82,9 @@ class FigureEight:
         along += past * self._curvatures[place]
         speed = max(now.crossing_speed, now.wind_speed, 1.0)
         angular_speed = speed / now.distance
-        off_path = _dot(radial, self._normals[place]) / (T["look"] * angular_speed)
+        off_path = _dot(radial, self._normals[place]) / (_REJOINING_TIME * angular_speed)
         course = along - math.atan(off_path)
-        ahead = place + (past + T["lead"] * angular_speed) / self._spacing
+        ahead = place + (past + _LEAD_TIME * angular_speed) / self._spacing
         turn_rate = angular_speed * self._curvature_at(ahead) / (1 + off_path**2)
         return Aim(course + self._crab(now, course, speed), turn_rate)
 

@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from awe.plots.text import literal
+
 if TYPE_CHECKING:
     import xarray as xr
 
@@ -28,7 +30,7 @@ def plot_run(run: "xr.Dataset") -> Figure:
     for axes, (label, curves) in zip(rows, series, strict=True):
         lines = [axes.plot(run.time, values, lw=1.1)[0] for values in curves.values()]
         axes.legend(
-            lines, map(_literal, curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+            lines, map(literal, curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
         )
         axes.set(ylabel=label)
         axes.margins(x=0)
@@ -36,7 +38,7 @@ def plot_run(run: "xr.Dataset") -> Figure:
     for axes in top, bottom, *rows:
         axes.grid(alpha=0.3)
     ending = "" if run.attrs.get("status") == "ok" else f": {run.attrs.get('message', '')}"
-    figure.suptitle(_literal(f"{float(run.time[-1]):g} s of simulation{ending}"))
+    figure.suptitle(literal(f"{float(run.time[-1]):g} s of simulation{ending}"))
     return figure
 
 
@@ -104,8 +106,3 @@ def _path(axes: Axes, run: "xr.Dataset", across: str, up: str, title: str) -> No
     axes.plot(path.sel(xyz=across), path.sel(xyz=up), lw=0.9)
     axes.set(title=title, xlabel=f"{across} (m)", ylabel=f"{up} (m)")
     axes.set_aspect("equal", "datalim")
-
-
-def _literal(text: object) -> str:
-    """Keep Matplotlib from reading a name as mathematics."""
-    return str(text).replace("$", r"\$")
