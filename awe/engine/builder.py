@@ -181,7 +181,8 @@ class Builder:
 
     def _carrier_arrays(self) -> tuple[Records, Records, dict[int, dict[int, int]]]:
         """Also, for each carried node that coordinates move, its moving parents by link."""
-        carriers, links = [], []
+        carriers: list[tuple] = []
+        links: list[tuple[int, Floats]] = []
         parents: dict[int, dict[int, int]] = {}
         for node, carrier in self._carriers.items():
             first = len(links)

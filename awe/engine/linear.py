@@ -38,7 +38,7 @@ def coordinate_rates(machine: Machine) -> Floats:
     rates = np.zeros((len(blocks), 4))
     rates[:, :3] = blocks["u"]
     for k in np.flatnonzero(blocks["kind"] == ROTATION):
-        rates[k] = coordinates.rate(ROTATION, blocks["q"][k], blocks["u"][k])
+        rates[k] = coordinates.rate(ROTATION, *blocks[["q", "u"]][k])
     return rates[*machine.model.q_index]
 
 
@@ -49,8 +49,9 @@ def rate_matrices(machine: Machine) -> tuple[Floats, Floats]:
     for k, (kind, q, u) in enumerate(machine.blocks[["kind", "q", "u"]]):
         rows, columns = np.flatnonzero(q_block == k), np.flatnonzero(u_block == k)
         # Qdot is linear in U, and for attitudes in Q.
-        along_u = np.array([coordinates.rate(kind, q, e) for e in np.eye(3)]).T
+        along_u = np.array([coordinates.rate(kind, q, e) for e in np.eye(3).tolist()]).T
         by_u[np.ix_(rows, columns)] = along_u[: len(rows), : len(columns)]
         if kind == ROTATION:
-            by_q[np.ix_(rows, rows)] = np.array([coordinates.rate(kind, e, u) for e in np.eye(4)]).T
+            along_q = [coordinates.rate(kind, e, u) for e in np.eye(4).tolist()]
+            by_q[np.ix_(rows, rows)] = np.transpose(along_q)
     return by_q, by_u

@@ -28,8 +28,8 @@ def vortex_panel(
     wake_n: float = 0.0,
     alpha_by_c: float = 0.0,
     alpha_by_n: float = 0.0,
-    coefficients: Triple = (0, 0, 0),  # type: ignore[assignment]
-    slopes: Triple = (0, 0, 0),  # type: ignore[assignment]
+    coefficients: Triple = (0, 0, 0),
+    slopes: Triple = (0, 0, 0),
     stalled: float = 0.0,
 ) -> Any:
     """A panel that four points of the structure carry.

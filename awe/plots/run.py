@@ -19,7 +19,7 @@ def plot_run(run: "xr.Dataset") -> Figure:
     """The path, and the forces, angles and commands against time."""
     series = [group for group in _time_series(run) if group[1]]
     figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(2, 3))
+    left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
     top, bottom = left.subplots(2)
     if "azimuth" in run:
         _sky_track(top, run)

@@ -154,6 +154,8 @@ class Pulley(Mirrored):
     """The share of the tension that is passed on; 1 is free of friction."""
     damping: Viscosity = 0
     """On the rope's speed over the sheave."""
+    friction_epsilon: Speed = Field(default=0.01, gt=0)
+    """The rope's speed over which the loss of `efficiency` builds up."""
     brake: bool = False
     """Holds the rope."""
 

@@ -19,7 +19,7 @@ Carried = tuple[list[int], Floats]
 def lower_aerodynamics(lowering: Lowering) -> None:
     if not lowering.builder.air["density"].any():
         return
-    surfaces = []
+    surfaces: list[Surface] = []
     for wing in lowering.system.wings.values():
         if wing.surface_b is not None:
             surfaces += wing.surface_b.with_companions

@@ -65,6 +65,7 @@ class Pulley:
     segment_i: str
     segment_j: str
     efficiency: float
+    friction_epsilon: float
     damping: float
     brake: bool
 

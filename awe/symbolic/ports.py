@@ -8,12 +8,15 @@ Expr = Any
 Vector = Any
 """A SymPy 3x1 matrix. As the annotation of a law's parameter, write `Triple`."""
 
+_Symbolic: Any = object
+"""The base of annotations whose arguments arrive as SymPy values, and so allow arithmetic."""
+
 RATES: dict[Expr, Expr] = {}
 """The time derivative of every position and velocity symbol made so far."""
 
 
-class Triple:
-    """Marks a law's parameter as three numbers."""
+class Triple(_Symbolic):
+    """Marks a law's parameter as three numbers. The law receives a SymPy 3x1 matrix."""
 
 
 def symbol(name: str) -> Expr:
@@ -83,7 +86,7 @@ class Frame(Point):
         self.nodes.append(Node(rot=self.R, vel=self.omega, acc=self.omega_rate))
 
 
-class Scalar:
+class Scalar(_Symbolic):
     """A length, angle or command that may vary. A law receives it as a plain symbol."""
 
     NODES = 1
