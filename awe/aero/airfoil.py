@@ -41,12 +41,21 @@ class Polar:
         alpha = low + (alpha - low + 1e-12) % (2 * np.pi) - 1e-12
         inside = np.array([np.interp(alpha, self.alpha, column) for column in columns])
         gap = max(2 * np.pi - (high - low), 1e-9)
-        past = np.array([gap - (alpha - high), alpha - high]) / min(PLATE_BLEND, gap)
+        past = np.array([gap - (alpha - high), alpha - high])
         friction = float(self.cd.min())
         excess = columns[:, [0, -1]] - _plate(np.array([low, high]), friction)
-        outside = _plate(alpha, friction) + excess @ np.cos(np.pi / 2 * past.clip(0, 1)) ** 2
+        left = np.cos(np.pi / 2 * (past / min(PLATE_BLEND, gap)).clip(0, 1)) ** 2
+        outside = _plate(alpha, friction) + excess @ left
+        outside[0] += (left * self._run_on(past)).sum(axis=0)
         outside[1] = outside[1].clip(friction)
         return np.where(alpha <= high + 1e-12, inside, outside)
+
+    def _run_on(self, past: Floats) -> Floats:
+        """Data that end at little lift have not stalled: cl runs on, and levels off by a plate's."""
+        outwards = np.array([[-1.0], [1.0]])
+        slopes = (np.diff(self.cl) / np.diff(self.alpha))[[0, -1], None].clip(0, 2 * np.pi)
+        room = (PLATE_DRAG / 2 - outwards * self.cl[[0, -1], None]).clip(1e-9, PLATE_DRAG / 2)
+        return outwards * room * np.tanh(slopes * past / room)
 
 
 @dataclass(frozen=True, eq=False)

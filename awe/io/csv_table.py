@@ -69,7 +69,7 @@ def bare_name(header: str) -> str:
 def read_table(
     path: Path, at: Source | None, is_header: Callable[[list[str]], bool], wanted: str
 ) -> Table:
-    """The table under the first row that `is_header`. `wanted` describes that row to the user."""
+    """The table under the first row that `is_header`. `wanted` names its columns to the user."""
     lines = read_text(path, at).splitlines()
     if len(lines) > MAX_ROWS:
         found = f"the file has {len(lines):,} lines, over the limit of {MAX_ROWS:,}"
@@ -80,7 +80,8 @@ def read_table(
             if len(headers) > 1 and is_header(headers):
                 rows = _rows(path, lines, index + 1, headers, delimiter)
                 return Table(path, "\n".join(lines[:index]), index + 1, headers, rows, delimiter)
-    raise InputError(Problem(Source(str(path), 1), "no row names the columns", f"Add {wanted}."))
+    found = f"no row names the columns {wanted}"
+    raise InputError(Problem(Source(str(path), 1), found, "Put such a header above the values."))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -17,7 +17,7 @@ def read_measured(path: str | Path) -> dict[str, Floats]:
 
     An empty cell is NaN. Without a `beta` column there is no sideslip.
     """
-    table = read_table(Path(path), None, _is_header, "a header such as alpha,CL,CD")
+    table = read_table(Path(path), None, _is_header, "alpha and CL, CD or another coefficient")
     spellings = {"alpha": ALPHA_NAMES, "beta": ("beta", "β", "sideslip")}
     spellings |= {name: (name.lower(),) for name in _COEFFICIENTS}
     data = {"beta": np.zeros(len(table.rows))}

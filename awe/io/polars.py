@@ -25,12 +25,9 @@ Rows = dict[int, list[float]]
 
 def read_polars(path: str | Path, at: Source | None = None) -> list[Polar]:
     """The polars in a CSV or XFOIL file: one, or one for each `flap` and `reynolds` in it."""
-    table = read_table(Path(path), at, _names_a_polar, "a header such as alpha,cl,cd,cm")
-    alpha, cl, cd = table.find(*ALPHA_NAMES), table.find("cl"), table.find("cd")
-    if alpha is None or cl is None or cd is None:
-        found = "there is no column 'cd'"
-        raise InputError(Problem(table.at(table.header_line), found, "Add it; it may be zero."))
-    columns = alpha, cl, cd, table.find(*_CM_NAMES)
+    table = read_table(Path(path), at, _names_a_polar, "alpha, cl and cd")
+    alpha = table.find(*ALPHA_NAMES) or 0
+    columns = alpha, table.find("cl"), table.find("cd"), table.find(*_CM_NAMES)
     flap, reynolds = table.find("flap", "delta", "δ"), table.find("reynolds", "re")
     stated = _XFOIL_REYNOLDS.search(table.preamble)
     file_reynolds = float(f"{stated[1]}e{stated[2]}") if stated else None
@@ -54,7 +51,7 @@ def read_flap_tables(paths: list[Path], at: Source | None = None) -> list[Polar]
 
     Cells that say NaN, where the airfoil program did not converge, are left out.
     """
-    wanted = "a header such as cl,δ=-5°,δ=0°,δ=5°"
+    wanted = "of flap angles, as in cl,δ=-5°,δ=0°"
     tables = [read_table(path, at, lambda cells: "=" in cells[1], wanted) for path in paths]
     grids = [_grid(table) for table in tables]
     for table, grid in zip(tables, grids, strict=True):
@@ -86,7 +83,7 @@ def _grid(table: Table) -> dict[tuple[float, float], tuple[int, float]]:
 
 def _names_a_polar(headers: list[str]) -> bool:
     names = set(map(bare_name, headers))
-    return "cl" in names and not names.isdisjoint(ALPHA_NAMES)
+    return {"cl", "cd"} <= names and not names.isdisjoint(ALPHA_NAMES)
 
 
 def _reynolds(table: Table, line: int, column: int) -> float:
