@@ -89,7 +89,7 @@ transforms:
 actuators:  # a segment's rest length grows by gain * value, in metres
   - name: steering
     range: [-1, 1]
-    rate_limit: 1
+    rate_limit: 1.5
     segments: {steering_tape_right: {gain: 0.45}, steering_tape_left: {gain: -0.45}}
   - name: depower
     range: [0, 1]

@@ -10,12 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from awe.core.arrays import Floats
 from awe.core.rotations import unit
 from awe.engine.machine import Machine
 from awe.engine.model import Drive, State
 from awe.laws.bodies import spin_damping
-from awe.laws.points import plane_spring, world_damping
+from awe.laws.points import heading_spring, plane_spring, world_damping
 from awe.solvers.stepper import Stepper
 from awe.solvers.tableaus import ESDIRK3
 from awe.structure.lower import lower
@@ -83,36 +82,36 @@ def _add_dampers(lowering: Lowering) -> dict[Law, list[int]]:
 
 
 def _hold_pose(lowering: Lowering, wing: Wing) -> None:
-    """Keep the origin on its radial and the span across the heading. Pitch and roll are free."""
+    """Keep the origin on its radial and the nose on its heading. Pitch and roll are free."""
     offset_w = wing.pos_w - wing.base_w
     if wing.static or not offset_w.any():
         return
-    radial_w, frame = unit(offset_w), lowering.frames[wing.name]
+    builder, frame = lowering.builder, lowering.frames[wing.name]
+    radial_w, rate_squared = unit(offset_w), _HOLD_RATE**2
     _, _, (_, *across_w) = np.linalg.svd([radial_w])
-    held = [(frame.origin, normal_w, wing.pos_w) for normal_w in across_w]
-    span_w = wing.R_b_to_w[:, 1]
-    if wing.rigid:
-        span = lowering.builder.blend(
-            {lowering.builder.rider(frame, (0, 1, 0)): 1, frame.origin: -1}
-        )
-        held.append((span, np.cross(span_w, radial_w), span_w))
-    elif wing.y_ref_points:
-        start_w, end_w = (_mean_position(lowering, ends) for ends in wing.y_ref_points)
-        span = lowering.difference(*wing.y_ref_points)
-        held.append((span, np.cross(span_w, radial_w), end_w - start_w))
-    for node, normal_w, pos_w in held:
-        lowering.builder.add(
+    for normal_w in across_w:
+        builder.add(
             plane_spring,
             wing.name,
-            point=node,
+            point=frame.origin,
             normal=normal_w,
-            level=normal_w @ pos_w,
-            stiffness=wing.mass * _HOLD_RATE**2,
+            level=normal_w @ wing.pos_w,
+            stiffness=wing.mass * rate_squared,
         )
-
-
-def _mean_position(lowering: Lowering, reference: dict[str, float]) -> Floats:
-    return np.sum([w * lowering.system.points[name].pos_w for name, w in reference.items()], axis=0)
+    if wing.rigid:
+        tips = (builder.rider(frame, axis) for axis in np.eye(3)[1:])
+        y_line, z_line = (builder.blend({tip: 1, frame.origin: -1}) for tip in tips)
+    else:
+        assert wing.y_ref_points and wing.z_ref_points
+        y_line, z_line = (lowering.difference(*e) for e in (wing.y_ref_points, wing.z_ref_points))
+    builder.add(
+        heading_spring,
+        wing.name,
+        y_line=y_line,
+        z_line=z_line,
+        normal=np.cross(wing.R_b_to_w[:, 0], radial_w),
+        stiffness=wing.inertia_principal.min() * rate_squared,
+    )
 
 
 def _bring_to_rest(machine: Machine, lowering: Lowering) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from awe.analysis.simulation import DEFAULT_RTOL, Simulation, require_positive
 from awe.core.errors import InputError, Problem, Source
+from awe.engine.model import State
 from awe.io.commands import Series, read_commands
 from awe.structure.system import SystemStructure
 
@@ -29,14 +30,16 @@ def simulate(
     rtol: float = DEFAULT_RTOL,
     integrator: str = "auto",
     commands: Commands = None,
+    start: State | None = None,
 ) -> "xr.Dataset":
     """Run `system` for `duration` seconds, with a sample every `sample` seconds and at both ends.
 
     `commands` gives each input one value, or `(times, values)`; or it names a CSV table of them.
+    `start` is the `state` of an earlier Simulation of this system.
     A run that an event ends early says so in `attrs["status"]`. A solve that fails raises
     SolveError, whose `partial` is the run so far.
     """
-    simulation = Simulation(system, rtol=rtol, integrator=integrator)
+    simulation = Simulation(system, rtol=rtol, integrator=integrator, start=start)
     for _ in run(simulation, duration, sample, commands):
         pass
     return simulation.result()

@@ -41,3 +41,11 @@ def plane_spring(point: Point, *, normal: Triple, level: float, stiffness: float
     """Pulls a point onto the plane where its position along `normal` equals `level`."""
     height = point.pos.dot(normal) - level
     return Load(-stiffness * height, on=height)
+
+
+@law
+def heading_spring(y_line: Point, z_line: Point, *, normal: Triple, stiffness: float) -> Any:
+    """Turns the x axis that two directions span into the plane across `normal`."""
+    x_axis = y_line.pos.cross(z_line.pos)
+    angle = x_axis.dot(normal) / norm(x_axis)
+    return Load(-stiffness * angle, on=angle)

@@ -7,6 +7,8 @@ from awe.solvers.stepper import Stepper
 from awe.solvers.tableaus import ESDIRK3, ESDIRK4
 
 _COMPILED = {"esdirk3": ESDIRK3, "esdirk4": ESDIRK4}
+_STRICTNESS = {"esdirk3": 1.0, "esdirk4": 0.02}
+"""The fourth-order pair's estimate is too small at long steps, and errors of free swings add up."""
 _SCIPY = {"scipy-bdf": "BDF", "scipy-radau": "Radau"}
 INTEGRATORS = ("auto", *_COMPILED, *_SCIPY)
 _SMOOTH_COUPLING = 1e-7
@@ -29,4 +31,4 @@ def make_stepper(name: str, model: Model, start: State, rtol: float) -> Stepper:
     if name == "auto":
         # Air damps a flying wing, so it forgets its errors. A free swing adds them up.
         name = "esdirk3" if model.couplings else "esdirk4"
-    return Stepper(Machine(model, start, rtol), start.t, _COMPILED[name], rtol)
+    return Stepper(Machine(model, start, rtol), start.t, _COMPILED[name], rtol * _STRICTNESS[name])

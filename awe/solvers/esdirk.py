@@ -154,7 +154,7 @@ def _share_above_floors(space: Workspace) -> float:
         above, below = floor.start - floor.level, floor.level - space.memory[floor.place]
         if below > 0 and above + below > 0:
             control.floor = k
-            if below > _FLOOR_DEPTH and above > 0:
+            if below > _FLOOR_DEPTH and above >= 0:
                 share = min(share, (above + _FLOOR_DEPTH / 2) / (above + below))
     return share
 

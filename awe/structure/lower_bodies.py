@@ -95,7 +95,7 @@ def _fit_frame(lowering: Lowering, wing: Wing) -> None:
 def _centre_chord(lowering: Lowering, wing: Wing) -> tuple[int, int]:
     """The middle of the wing's aerodynamic surface, or else its x axis."""
     if wing.chords and not wing.rigid:
-        middle = {wing.chords[(len(wing.chords) - 1) // 2], wing.chords[len(wing.chords) // 2]}
+        middle = wing.chords[(len(wing.chords) - 1) // 2 : len(wing.chords) // 2 + 1]
         nose, tail = (dict.fromkeys(ends, 1 / len(middle)) for ends in zip(*middle, strict=True))
         return lowering.mean(nose), lowering.mean(tail)
     nose_b, tail_b = np.array([[-0.5, 0, 0], [0.5, 0, 0]])

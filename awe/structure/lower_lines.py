@@ -31,7 +31,7 @@ def lower_lines(lowering: Lowering) -> None:
             offsets[name] -= gain * actuator.value
     shared: dict[tuple, int] = {}
     for name, segment in system.segments.items():
-        key = (offsets[name], *changes[name].items())
+        key = (round(offsets[name], 12), *changes[name].items())
         if key not in shared:
             shared[key] = lowering.builder.blend(changes[name], offsets[name])
         lowering.rest_lengths[name] = shared[key]

@@ -8,7 +8,7 @@ from typing import Any, overload
 
 from awe.core.errors import InputError, Problem, Source
 from awe.symbolic.lazy import sym
-from awe.symbolic.ports import Frame, Point, Port, Scalar, Triple, symbol, vector_symbol
+from awe.symbolic.ports import RATES, Frame, Point, Port, Scalar, Triple, symbol, vector_symbol
 from awe.symbolic.terms import Load, Output, Torque
 
 LAWS: dict[str, "Law"] = {}
@@ -71,6 +71,7 @@ class Law:
 
     @cached_property
     def trace(self) -> Trace:
+        RATES.clear()
         ports = [kind(name) for name, kind in self.ports.items()]
         parameters = {
             name: vector_symbol(name) if shape else symbol(name)

@@ -12,7 +12,7 @@ _Symbolic: Any = object
 """The base of annotations whose arguments arrive as SymPy values, and so allow arithmetic."""
 
 RATES: dict[Expr, Expr] = {}
-"""The time derivative of every position and velocity symbol made so far."""
+"""The time derivative of each position and velocity symbol of the law being traced."""
 
 
 class Triple(_Symbolic):

@@ -1,0 +1,76 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+import xarray as xr
+from PIL import Image
+
+import awe
+
+AWE = [sys.executable, "-c", "from awe.cli.app import main; main()"]
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(*arguments):
+        done = subprocess.run([*AWE, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr
+        return done
+
+    return command
+
+
+def test_simulate_then_plot(run, tmp_path):
+    done = run(
+        "simulate",
+        "soft_kite",
+        "--duration=2",
+        "--command",
+        "depower=0.2",
+        "-o",
+        "a/run.nc",
+        "--json",
+    )
+    summary = json.loads(done.stdout)
+    assert (done.returncode, summary["status"], summary["duration"]) == (0, "ok", 2)
+    assert summary["real_time_factor"] > 0
+    result = xr.load_dataset(tmp_path / "a/run.nc")
+    assert result.actuator_value.sel(actuator="depower")[-1] == pytest.approx(0.2)
+    assert (result.format_version, result.awe_version) == (1, awe.__version__)
+    assert run("plot", "a/run.nc", "-o", "run.png").returncode == 0
+    assert Image.open(tmp_path / "run.png").width > 1000
+
+
+def test_crash_exits_with_1_and_keeps_the_log(run, tmp_path):
+    calm = "--set", "environment.wind.speed=0", "--set", "tethers.main.length=20"
+    done = run("simulate", "soft_kite", *calm, "-o", "run.nc", "--json")
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (1, "ground")
+    assert awe.load_result(tmp_path / "run.nc").status == "ground"
+
+
+def test_interrupt_keeps_the_log(tmp_path):
+    arguments = "simulate", "soft_kite", "--duration=1e6", "--sample=10", "-o", "run.nc"
+    process = subprocess.Popen([*AWE, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    assert any(" of 1e+06 s" in line for line in process.stderr)
+    process.send_signal(signal.SIGINT)
+    assert "Interrupted" in process.communicate()[1]
+    result = awe.load_result(tmp_path / "run.nc")
+    assert (process.returncode, result.status) == (1, "interrupted")
+    assert result.time[-1] >= 10
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["simulate", "soft_kite", "--command", "steer=1"], "Did you mean 'steering'"),
+        (["simulate", "pendulum", "-o", "."], "cannot be written"),
+        (["plot", "missing.nc"], "no such file"),
+        (["plot", sys.executable], "no netCDF"),
+    ],
+)
+def test_bad_input_exits_with_2(run, arguments, words):
+    done = run(*arguments)
+    assert done.returncode == 2
+    assert words in done.stderr
