@@ -83,20 +83,21 @@ def theory() -> Rows:
     counts = (20, 25, 30, 35, 40, 50, 60, 80, 100, 150)
     raked = awe.panel_convergence(wing("raked_tip"), counts, alpha=[0, 5, 10])
     spread = [float((c.max("panels") / c.min("panels")).max()) - 1 for c in (raked.CL, raked.CD)]
+    drag = lift**2 / (10 * np.pi)
+    best = [max(span_efficiency(one, alpha) for one in planar) for alpha in (5, 10)]
     results = {
         "Elliptic wing, span efficiency at 5°": f"{span_efficiency(wing('elliptic'), 5):.4f}",
         "The same by lifting line, against Prandtl": (
-            f"CL {float(line.CL) / lift - 1:+.2%}, CD {float(line.CD) * 10 * np.pi / lift**2 - 1:+.2%}"
+            f"CL {float(line.CL) / lift - 1:+.2%}, CD {float(line.CD) / drag - 1:+.2%}"
         ),
-        "Long wing sheared 45°, lift slope against 2π cos 45°": f"{sheared / (np.pi * 2**0.5) - 1:+.2%}",
-        **{
-            f"Highest span efficiency of {len(planar)} planar wings swept −60° to 70°, at {alpha}°": (
-                f"{max(span_efficiency(one, alpha) for one in planar):.3f}"
-            )
-            for alpha in (5, 10)
-        },
-        "Raked tip, spread from 20 to 150 panels at 0° to 10°": "CL {:.1%}, CD {:.1%}".format(
-            *spread
+        "Long wing sheared 45°, lift slope against 2π cos 45°": (
+            f"{sheared / (np.pi * 2**0.5) - 1:+.2%}"
+        ),
+        f"Highest span efficiency of {len(planar)} planar wings swept −60° to 70°": (
+            f"{best[0]:.3f} at 5°, {best[1]:.3f} at 10°"
+        ),
+        "Raked tip, spread from 20 to 150 panels at 0° to 10°": (
+            f"CL {spread[0]:.1%}, CD {spread[1]:.1%}"
         ),
     }
     return [{"Case": case, "Result": result} for case, result in results.items()]
@@ -145,6 +146,7 @@ def stall() -> Rows:
         before, after = steps.values[..., :-1], steps.values[..., 1:]
         tooth = np.minimum(abs(before), abs(after))[before * after < 0].max()
         alone = [awe.polar(v3, alpha, 10).CL for alpha in polar.alpha.values]
+        change = abs(polar.CL.sel(beta=10).values - alone).max()
         circle = awe.polar(v3, range(-180, 181), range(0, 21, 5))
         rows.append(
             {
@@ -152,7 +154,7 @@ def stall() -> Rows:
                 "Points": str(polar.CL.size),
                 "Largest residual": f"{float(polar.residual.max()):.1e}",
                 "Largest tooth": f"{tooth:.1%}",
-                "Change in CL if asked alone": f"{abs(polar.CL.sel(beta=10).values - alone).max():g}",
+                "Change in CL if asked alone": f"{change:g}",
                 "Failed, −180° to 180°": f"{int(circle.CL.isnull().sum())} of {circle.CL.size}",
             }
         )

@@ -51,7 +51,7 @@ class Polar:
         return np.where(alpha <= high + 1e-12, inside, outside)
 
     def _run_on(self, past: Floats) -> Floats:
-        """Data that end at little lift have not stalled: cl runs on, and levels off by a plate's."""
+        """Data that end at little lift have not stalled: cl runs on, up to a plate's most."""
         outwards = np.array([[-1.0], [1.0]])
         slopes = (np.diff(self.cl) / np.diff(self.alpha))[[0, -1], None].clip(0, 2 * np.pi)
         room = (PLATE_DRAG / 2 - outwards * self.cl[[0, -1], None]).clip(1e-9, PLATE_DRAG / 2)

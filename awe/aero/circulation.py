@@ -23,6 +23,7 @@ from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 
 MAX_EVALUATIONS = 300
+_VISCOSITY = 1.813e-5
 _PATIENCE = 30
 """After this many evaluations far from a solution, as many more hold the lost lift in each step."""
 _SHORTEST_STEP = 0.02
@@ -98,7 +99,7 @@ def _prepare(lattice: Lattice) -> float:
         # A reversed panel has no trailing edge to shed from, and would lie in its own wake.
         forward = min(max(0.5 + 0.5 * along / (speed * _SHEDDING_FADE), 0.0), 1.0)
         panel.shedding = 0.0 if panel.is_strip else forward * forward * (3 - 2 * forward)
-        choose_tables(panel, lattice.knots, speed * panel.chord / panel.viscosity)
+        choose_tables(panel, lattice.knots, panel.density * speed * panel.chord / _VISCOSITY)
         scale = max(scale, 0.5 * speed * panel.chord)
     prepare_sharing(lattice.panels)
     return scale
@@ -113,7 +114,7 @@ def _evaluate(lattice: Lattice) -> float:
         panel.induced_c, panel.induced_n = _velocity(lattice.influence, INDUCED_C, i, gamma)
         along, across = panel.inflow_c + panel.induced_c, panel.inflow_n + panel.induced_n
         panel.speed = math.sqrt(along * along + across * across + 1e-30)
-        panel.alpha = math.atan2(across, along)
+        panel.alpha = math.atan2(across, along) + panel.incidence
         lost[i, 0] = look_up(panel, lattice.tables)
     share_along_span(panels, lost)
     total = 0.0
@@ -200,9 +201,6 @@ def _finish(lattice: Lattice, scale: float) -> int:
     for i in range(len(lattice.panels)):
         panel = lattice.panels[i]
         panel.wake_c, panel.wake_n = _velocity(lattice.influence, WAKE_C, i, lattice.circulation)
-        # Pitching curves the flow as camber would (thin-airfoil theory).
-        curvature = panel.pitch_rate * panel.chord
-        panel.cm -= math.pi / 8 * curvature / (panel.speed + abs(curvature))
         limits = lattice.limits[panel.table]
         is_attached = limits[LOWER_STALL] <= panel.alpha <= limits[UPPER_STALL]
         panel.regime = ATTACHED if is_attached else STALLED

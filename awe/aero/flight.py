@@ -40,6 +40,9 @@ class _Flight(NamedTuple):
     """By panel, the angle induced when every panel's cl grows by one."""
     headings: Floats
     """By panel, the direction of its inflow in its own axes when the influence was made."""
+    flap_nodes: Ints
+    flap_gains: Floats
+    """By panel and flap node."""
     clock: Records
 
 
@@ -49,10 +52,15 @@ class VortexCoupling:
 
     law: Law
     surfaces: tuple[Surface, ...]
+    incidence: Floats
+    """By panel, the angle of attack that it has besides that of its corners."""
+    flap_gains: dict[int, Floats]
+    """By scalar node and panel, the flap angle for a value of one."""
     name: str = "the circulation of the wing"
 
     def bind(self, machine: Machine) -> tuple[Routine, dict[str, Any]]:
         lattice = make_lattice(self.surfaces)
+        lattice.panels["incidence"] = self.incidence
         count = len(lattice.panels)
         tolerance = machine.tolerance
         clock = (-math.inf, _LAG_PER_TOLERANCE * tolerance, _RESIDUAL_PER_TOLERANCE * tolerance)
@@ -64,6 +72,8 @@ class VortexCoupling:
             accepted=np.zeros(count),
             downwash=np.zeros(count),
             headings=np.zeros((count, 3)),
+            flap_nodes=np.array(list(self.flap_gains), np.int64),
+            flap_gains=np.reshape(list(self.flap_gains.values()), (-1, count)).T.copy(),
             clock=np.array([clock], _CLOCK),
         )
         held = {"circulation": lattice.circulation, "accepted_circulation": flight.accepted}
@@ -132,6 +142,10 @@ def _place_panels(flight: _Flight) -> None:
         vec3.write(lattice.te[edge + 1], _blend(row.te_b, pos))
         flows = _against_first(_flow(a), _flow(b), _flow(c), _flow(d))
         vec3.write(lattice.inflow[i], _blend(row.control, flows))
+        flap = 0.0
+        for k in range(len(flight.flap_nodes)):
+            flap += flight.flap_gains[i, k] * nodes[flight.flap_nodes[k]].pos[0]
+        lattice.panels[i].flap, lattice.panels[i].density = flap, a.density
 
 
 @jitable

@@ -19,7 +19,6 @@ from awe.core.arrays import Floats, Records
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 
-KINEMATIC_VISCOSITY = 1.48e-5
 _TIP_INSET = 0.135
 
 _VECTOR = (np.float64, (3,))
@@ -40,8 +39,8 @@ PANEL = np.dtype(
         ("stall_reach", np.float64),  # how far along the span separation is felt, in chords
         # The caller's, if it wishes.
         ("flap", np.float64),
-        ("pitch_rate", np.float64),  # about the spanwise axis
-        ("viscosity", np.float64),  # kinematic
+        ("incidence", np.float64),  # added to the angle of attack
+        ("density", np.float64),
         # From `update_panels`.
         ("chordwise", *_VECTOR),
         ("spanwise", *_VECTOR),
@@ -122,7 +121,7 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
     """A lattice at rest, with the surfaces' edges as they are meshed."""
     count = sum(surface.panels for surface in surfaces)
     panels = np.zeros(count, PANEL)
-    panels["viscosity"] = KINEMATIC_VISCOSITY
+    panels["density"] = 1.225
     tables = [surface.tables.values.reshape(-1, len(ALPHA_GRID), 4) for surface in surfaces]
     knots = [np.concatenate([s.tables.flaps, s.tables.reynolds]) for s in surfaces]
     first = 0

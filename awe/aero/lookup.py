@@ -38,6 +38,8 @@ def look_up(panel: Any, tables: Floats) -> float:
 
     A quadratic B-spline has a continuous slope, and never overshoots the data.
     """
+    if abs(panel.alpha) > math.pi:
+        panel.alpha -= math.copysign(2 * math.pi, panel.alpha)
     position = (panel.alpha + math.pi) / ALPHA_STEP + 0.5
     row = int(position) if 0 < position < tables.shape[1] - 2 else 0
     t = position - row

@@ -1,5 +1,6 @@
 """One panel's geometry and load, as tuple arithmetic that Numba compiles and SymPy traces."""
 
+import math
 from typing import Any
 
 from awe.symbolic import vec3
@@ -43,15 +44,19 @@ def section_load(
     induced: InPlane,
     wake: InPlane,
     coefficients: tuple[Any, Any, Any],
+    pitching: Any,
 ) -> tuple[Vec3, Vec3]:
     """The force on the middle of the bound vortex, and the moment about it, from (cl, cd, cm).
 
     The inflow with the `induced` velocity sets the pressure; with the `wake`, the directions.
+    `pitching` is the rate about the spanwise axis times the chord. It curves the flow as camber
+    would, which thin-airfoil theory turns into a moment.
     """
     chordwise, spanwise, normal = axes
     cl, cd, cm = coefficients
     along, across = vec3.dot(inflow, chordwise), vec3.dot(inflow, normal)
     speed_squared = (along + induced[0]) ** 2 + (across + induced[1]) ** 2
+    cm -= math.pi / 8 * pitching / (speed_squared + pitching**2 + 1e-30) ** 0.5
     per_coefficient = 0.5 * density * speed_squared * chord * width
 
     flow = vec3.add_scaled(vec3.add_scaled(inflow, wake[0], chordwise), wake[1], normal)

@@ -76,6 +76,8 @@ class Panelling:
     method: Method = "vsm"
     force_direction: ForceDirection = "far_wake"
     flaps: tuple[Flap, ...] = ()
+    apparent_mass: float = 0.0
+    """The share of the air's apparent mass that the panels carry in flight."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,9 @@ class Surface:
     on_structure: bool
     """Whether the chords are a structure's, and not the sections."""
     companions: tuple["Surface", ...] = ()
-    """The other surfaces of the same rigid wing, such as its tail."""
+    """The other surfaces of the same wing, such as its tail."""
+    point: str | None = None
+    """The point of the structure that carries it, if it is a plate."""
 
     @property
     def with_companions(self) -> tuple["Surface", ...]:
@@ -159,6 +163,13 @@ class Surface:
         return edges[:-1] + self.control_places[:, None] * np.diff(edges, axis=0)
 
     @property
+    def billow_incidence(self) -> Floats:
+        """By panel: the change in angle of attack that the raised trailing edge makes."""
+        widths = np.linalg.norm(_bay_normals(self.chords_le, self.chords_te), axis=1)[self.bay]
+        sines = self.billow * widths / np.linalg.norm(self.te - self.le, axis=1).clip(1e-12)
+        return -np.arcsin((sines[:-1] + sines[1:]) / 2)
+
+    @property
     def flap_gains(self) -> dict[str, Floats]:
         """By actuator and panel: the flap angle for a value of one."""
         arc, gains = _arc(self.quarter_chord), dict[str, Floats]()
@@ -190,7 +201,9 @@ class Surface:
         )
 
     def remeshed(self, **changes: Any) -> "Surface":
-        """Alone, with some fields of its `panelling` changed."""
+        """Alone, with some fields of its `panelling` changed. A plate stays as it is."""
+        if self.point:
+            return self
         chords = (self.chords_le, self.chords_te) if self.on_structure else None
         return mesh(self.sections, replace(self.panelling, **changes), chords, self.name)
 
@@ -215,7 +228,7 @@ def mesh(
     on_edges = linear_weights(places, np.arange(float(len(arc))))
     billow = _billow_height(panelling.billowing) * np.sin(np.pi * fraction)
     le = on_edges @ chords_le
-    te = on_edges @ chords_te + billow[:, None] * bay_normals(chords_le, chords_te)[bay]
+    te = on_edges @ chords_te + billow[:, None] * _bay_normals(chords_le, chords_te)[bay]
     _refuse_collapsed_panels(le, te)
 
     shares = linear_weights(on_edges @ arc, sections.arc)
@@ -227,7 +240,7 @@ def mesh(
     return Surface(name, *shape, tables, sections, panelling, on_structure=bool(chords))
 
 
-def bay_normals(le: Floats, te: Floats) -> Floats:
+def _bay_normals(le: Floats, te: Floats) -> Floats:
     """The upward normal of each bay between two chords, as long as its trailing edge is wide."""
     chord = (te - le)[:-1] + (te - le)[1:]
     return np.cross(chord / np.linalg.norm(chord, axis=1, keepdims=True), te[:-1] - te[1:])

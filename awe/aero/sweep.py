@@ -69,7 +69,7 @@ class Sweep(NamedTuple):
     points: Records
     strips: Records
     """By point and panel. Loads are at the middle of the bound vortex."""
-    density: float
+    rates: Floats
 
 
 def solve_sweep(
@@ -89,6 +89,7 @@ def solve_sweep(
             for surface in airframe.surfaces
         ]
     )
+    lattice.panels["density"] = flow.density
     control_points = np.concatenate([surface.control_points for surface in airframe.surfaces])
     stops = _ladder(angles)
     sweep = Sweep(
@@ -98,14 +99,14 @@ def solve_sweep(
         circulations=np.zeros((len(stops), airframe.panels)),
         points=np.zeros(len(angles), POINT),
         strips=np.zeros((len(angles), airframe.panels), STRIP),
-        density=float(flow.density),
+        rates=flow.rates,
     )
     if not _climb.signatures and not any(folder_of(_climb).glob("*/*.nbc")):  # type: ignore[attr-defined]
         announce_compilation()
     batch = math.ceil(_WORK_PER_REPORT / airframe.panels**2 / 10)
     for first in range(0, len(stops), batch):
         end = min(first + batch, len(stops))
-        _climb(sweep, tuple(map(float, flow.rates)), first, end)
+        _climb(sweep, first, end)
         if progress:
             progress(end / len(stops))
     return sweep
@@ -144,12 +145,10 @@ def inflow_direction(alpha: float, beta: float) -> vec3.Vec3:
 
 
 @jit
-def _climb(sweep: Sweep, rates: tuple[float, ...], first: int, end: int) -> None:
+def _climb(sweep: Sweep, first: int, end: int) -> None:
     lattice = sweep.lattice
-    gamma, panels = lattice.circulation, lattice.panels
+    gamma = lattice.circulation
     update_panels(lattice)
-    for i in range(len(panels)):
-        panels[i].pitch_rate = vec3.dot(vec3.read(rates), vec3.read(panels[i].spanwise))
     for index in range(first, end):
         stop = sweep.stops[index]
         previous, status = sweep.stops[max(stop.previous, 0)], FAILED
@@ -175,22 +174,23 @@ def _climb(sweep: Sweep, rates: tuple[float, ...], first: int, end: int) -> None
         if stop.point >= 0:
             point = sweep.points[stop.point]
             point.status, point.residual = status, lattice.solver[0].residual
-            _record_strips(lattice, sweep.density, sweep.strips[stop.point])
+            _record_strips(lattice, vec3.read(sweep.rates), sweep.strips[stop.point])
 
 
 @jitable
-def _record_strips(lattice: Lattice, density: float, strips: Records) -> None:
+def _record_strips(lattice: Lattice, rates: vec3.Vec3, strips: Records) -> None:
     for i in range(len(strips)):
         panel, strip = lattice.panels[i], strips[i]
         force, moment = section_load(
             (vec3.read(panel.chordwise), vec3.read(panel.spanwise), vec3.read(panel.normal)),
             panel.chord,
             panel.width,
-            density,
+            panel.density,
             vec3.read(lattice.inflow[i]),
             (panel.induced_c, panel.induced_n),
             (panel.wake_c, panel.wake_n),
             (panel.cl, panel.cd, panel.cm),
+            panel.chord * vec3.dot(rates, vec3.read(panel.spanwise)),
         )
         vec3.write(strip.force, force)
         vec3.write(strip.moment, moment)

@@ -40,6 +40,7 @@ class Channels:
             "actuator": list(system.actuators),
             "body": list(lowering.frames),
             "wing": list(system.wings),
+            "station": list(lowering.twists),
             "xyz": list("xyz"),
             "axis": list("xyz"),
         }
@@ -84,7 +85,7 @@ class Channels:
         yield Channel("tether_length", ("tether",), "m", self._nodes("pos", rests)[:, 0], total)
 
     def _drives(self) -> Iterator[Channel]:
-        speeds = self._nodes("vel", self._lowering.drums.values())[:, 0]
+        speeds = self._nodes("vel", self._lowering.paid_out.values())[:, 0]
         yield Channel("reel_speed", ("winch",), "m/s", speeds)
         values = self._nodes("pos", self._lowering.actuators.values())[:, 0]
         yield Channel("actuator_value", ("actuator",), "1", values)
@@ -100,6 +101,10 @@ class Channels:
                 )
             speeds = self._outputs(wing_bearings, "apparent_speed")
             yield Channel("apparent_speed", ("wing",), "m/s", speeds)
+        if twists := self._lowering.twists.values():
+            yield Channel(
+                "twist", ("station",), "deg", self._nodes("pos", twists)[:, 0], np.degrees
+            )
         if vortex_panel in tables:
             owners = tables[vortex_panel].names
             total = partial(_sum_by_owner, owners, wings)

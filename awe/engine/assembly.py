@@ -7,7 +7,7 @@ from typing import Any
 
 from awe.engine import mat3
 from awe.engine.kinematics import move_nodes
-from awe.engine.layout import RIDER, SCALAR, Arrays, Task
+from awe.engine.layout import HINGED, RIDER, SCALAR, Arrays, Task
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 from awe.symbolic.routine import call_address, run
@@ -71,18 +71,21 @@ def _fold_forces(arrays: Arrays, task: int) -> None:
             vec3.write(total, mat3.add_rows(vec3.read(total), 1.0, force, jacobian))
         if task != Task.TANGENT:
             vec3.write(carrier.last_force, force)
-        elif carrier.kind == RIDER:
+        elif carrier.kind == RIDER or carrier.kind == HINGED:
             _add_lever_stiffness(arrays, carrier, force)
 
 
 @jitable
-def _add_lever_stiffness(arrays: Arrays, rider: Any, force: vec3.Vec3) -> None:
-    """The torque of a force changes as its lever arm turns."""
+def _add_lever_stiffness(arrays: Arrays, carrier: Any, force: vec3.Vec3) -> None:
+    """A force's torque changes as its lever arm turns, and a torque's work as its hinge turns."""
     request = arrays.request[0]
-    force = vec3.add_scaled(force, request.lag, vec3.sub(vec3.read(rider.last_force), force))
-    minus_arm = mat3.read(arrays.links[rider.first_link + 1].jacobian)
-    slot = arrays.matrix[rider.spin_slot]
-    mat3.write(slot, mat3.add_product(mat3.read(slot), request.pos, mat3.skew(force), minus_arm))
+    force = vec3.add_scaled(force, request.lag, vec3.sub(vec3.read(carrier.last_force), force))
+    lever = mat3.read(arrays.links[carrier.first_link + 1].jacobian)
+    left, right = mat3.skew(force), lever
+    if carrier.kind == HINGED:
+        left, right = mat3.transpose(lever), mat3.skew(vec3.scale(-1.0, force))
+    slot = arrays.matrix[carrier.spin_slot]
+    mat3.write(slot, mat3.add_product(mat3.read(slot), request.pos, left, right))
 
 
 @jitable

@@ -104,6 +104,11 @@ class Builder:
         """Axes that are fixed in those of a spin node."""
         return self._carry(_Carrier(layout.TURNED, [(spin, _IDENTITY)], turn=R_to_parent))
 
+    def hinged(self, spin: int, axis: Floats, angle: int) -> int:
+        """The axes of a spin node, turned by a scalar node about a unit `axis` fixed in them."""
+        links = [(spin, _IDENTITY), (angle, _IDENTITY)]
+        return self._carry(_Carrier(layout.HINGED, links, offset=axis))
+
     def fitted(self, z_line: int, y_line: int) -> int:
         """Axes fitted to two differences of points. They are read, and take no torque."""
         return self._carry(_Carrier(layout.FITTED, [(z_line, _ZERO), (y_line, _ZERO)]))
@@ -126,6 +131,9 @@ class Builder:
         riders = carriers["kind"] == layout.RIDER
         spins = links["parent"][carriers["first_link"][riders] + 1]
         carriers["spin_slot"][riders] = [slots[spin, spin] for spin in spins]
+        for k in np.flatnonzero(carriers["kind"] == layout.HINGED):
+            spin, angle = links["parent"][carriers["first_link"][k] : carriers["end_link"][k]]
+            carriers["spin_slot"][k] = slots[angle, spin]
         blocks = np.zeros(len(self._blocks), layout.BLOCK)
         blocks["node"] = sparsity.order
         node_groups = np.array([sparsity.groups.get(node, -1) for node in range(self._count)])

@@ -16,7 +16,7 @@ from awe.symbolic.routine import HANDLE
 TRANSLATION, ROTATION, SCALAR = range(3)
 
 # Kinds of carried node.
-BLEND, RIDER, SPIN, TURNED, FITTED = range(5)
+BLEND, RIDER, SPIN, TURNED, FITTED, HINGED = range(6)
 
 
 class Task(IntEnum):

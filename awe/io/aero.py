@@ -36,8 +36,10 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
     A path counts from the folder of the file in which it was written.
     """
     files = [] if files is None else files
-    if isinstance(aero, Aero) and aero.surfaces:
-        aero = aero.replace(surfaces=tuple(read_aero(other, files) for other in aero.surfaces))
+    if isinstance(aero, Aero):
+        surfaces = tuple(read_aero(other, files) for other in aero.surfaces)
+        plates = [p.replace(airfoil=_read_airfoils([p.airfoil], files)[0]) for p in aero.plates]
+        aero = aero.replace(surfaces=surfaces, plates=tuple(plates))
     if aero.geometry:
         path = _path(aero, "geometry", files)
         document = read_yaml(path, aero.at("geometry"))

@@ -1,12 +1,15 @@
-"""The load on one panel of the vortex step method."""
+"""The loads of the air on one panel of a wing."""
 
 from typing import Any
 
 from awe.aero.panel import panel_geometry, section_load
 from awe.symbolic.law import law
 from awe.symbolic.lazy import sym
-from awe.symbolic.ports import Point, Triple, Vector
-from awe.symbolic.terms import Load, Output
+from awe.symbolic.ports import Expr, Point, Triple, Vector
+from awe.symbolic.terms import Load, Output, rate
+
+# Two equal masses here have the apparent mass and inertia of a plate.
+_APPARENT_MASS_STATIONS = (0.5 - 32**-0.5, 0.5 + 32**-0.5)
 
 
 @law(stiffness=False)
@@ -39,36 +42,83 @@ def vortex_panel(
     circulation solve sets the parameters after `scale`: (cl, cd, cm), and their `slopes` with the
     change in angle of attack since that solve.
     """
-    points = p0, p1, p2, p3
-
-    def at(weights: Vector, values: list[Vector]) -> Vector:
-        shifts = (w * (value - values[0]) for w, value in zip(weights, values[1:], strict=True))
-        return sum(shifts, values[0])
-
-    corners = [at(weights, [p.pos for p in points]) for weights in (le_a, te_a, le_b, te_b)]
-    axes, chord, width = panel_geometry(*corners)
-    chordwise, spanwise, normal = map(sym.Matrix, axes)
-    inflow = at(control, [p.wind - p.vel for p in points])
+    panel = _Carried((p0, p1, p2, p3), le_a, te_a, le_b, te_b)
+    chordwise, spanwise, normal = panel.axes
+    flows = [p.wind - p.vel for p in panel.points]
+    inflow = _blend(control, flows)
     along, across = inflow.dot(chordwise) + induced_c, inflow.dot(normal) + induced_n
     now = coefficients + slopes * (alpha_by_c * along + alpha_by_n * across)
-    density = scale * sum(p.air_density for p in points) / 4
-    induced, wake = (induced_c, induced_n), (wake_c, wake_n)
-    force, moment = map(
-        sym.Matrix, section_load(axes, chord, width, density, inflow, induced, wake, now)
-    )
 
     # The moment is a couple along the chord. On a swept panel that couple also rolls it, which a
     # second one along the bound vortex takes out again.
-    couple = moment.dot(spanwise) / chord * normal
-    sweep = (corners[1] - corners[0] + corners[3] - corners[2]).dot(spanwise) / (2 * width)
+    corners = panel.corners
+    sweep = (corners[1] - corners[0] + corners[3] - corners[2]).dot(spanwise) / (2 * panel.width)
     quarter_a, quarter_b = (3 * le_a + te_a) / 4, (3 * le_b + te_b) / 4
-    force_shares = (quarter_a + quarter_b) / 2
-    couple_shares = (le_a + le_b - te_a - te_b) / 2 + sweep * (quarter_a - quarter_b)
-    shares = [
-        (1 - sum(force_shares), -sum(couple_shares)),
-        *zip(force_shares, couple_shares, strict=True),
-    ]
+    forwards = (le_a + le_b - te_a - te_b) / 2 + sweep * (quarter_a - quarter_b)
+    couple_shares = [-sum(forwards), *forwards]
+    pitching = -sum(c * flow.dot(normal) for c, flow in zip(couple_shares, flows, strict=True))
+
+    induced, wake = (induced_c, induced_n), (wake_c, wake_n)
+    size = panel.chord, panel.width, scale * panel.density
+    loads = section_load(panel.axes, *size, inflow, induced, wake, now, pitching)
+    force, moment = map(sym.Matrix, loads)
+    couple = moment.dot(spanwise) / panel.chord * normal
+    shares = zip(panel.points, panel.shares_at(0.25), couple_shares, strict=True)
     return [
-        *(Load(f * force + c * couple, on=p) for p, (f, c) in zip(points, shares, strict=True)),
+        *(Load(f * force + c * couple, on=p) for p, f, c in shares),
         *(Output(f"force_{axis}", part, "N") for axis, part in zip("xyz", force, strict=True)),
     ]
+
+
+@law(stiffness=False)
+def apparent_mass(
+    p0: Point,
+    p1: Point,
+    p2: Point,
+    p3: Point,
+    *,
+    le_a: Triple,
+    te_a: Triple,
+    le_b: Triple,
+    te_b: Triple,
+    scale: float,
+) -> Any:
+    """The air that a panel sets moving along its normal: a cylinder on its chord, times `scale`.
+
+    These are Theodorsen's non-circulatory loads. They follow the rate of the normal flow, not the
+    acceleration, so a steady turn has none.
+    """
+    panel = _Carried((p0, p1, p2, p3), le_a, te_a, le_b, te_b)
+    normal = panel.axes[2]
+    normal_rate = rate(normal)
+    half_mass = scale * panel.density * sym.pi * panel.chord**2 * panel.width / 8
+    pushes = [0] * 4
+    for station in _APPARENT_MASS_STATIONS:
+        shares = panel.shares_at(station)
+        flow = _blend(shares[1:], [p.wind - p.vel for p in panel.points])
+        acc = _blend(shares[1:], [p.acc for p in panel.points])
+        push = half_mass * (flow.dot(normal_rate) - acc.dot(normal))
+        pushes = [total + share * push for total, share in zip(pushes, shares, strict=True)]
+    return [Load(push * normal, on=p) for p, push in zip(panel.points, pushes, strict=True)]
+
+
+class _Carried:
+    """A panel's geometry as symbols, from its four points and the weights of its corners."""
+
+    def __init__(self, points: tuple[Point, ...], *weights: Vector) -> None:
+        self.points, self.weights = points, weights
+        self.corners = [_blend(corner, [p.pos for p in points]) for corner in weights]
+        axes, self.chord, self.width = panel_geometry(*self.corners)
+        self.axes: Any = tuple(map(sym.Matrix, axes))
+        self.density = sum(p.air_density for p in points) / 4
+
+    def shares_at(self, station: float) -> list[Expr]:
+        """The weights of all four points in the place that far along the mean chord."""
+        le_a, te_a, le_b, te_b = self.weights
+        weights = (1 - station) / 2 * (le_a + le_b) + station / 2 * (te_a + te_b)
+        return [1 - sum(weights), *weights]
+
+
+def _blend(weights: Vector, values: list[Vector]) -> Vector:
+    shifts = (w * (value - values[0]) for w, value in zip(weights, values[1:], strict=True))
+    return sum(shifts, values[0])

@@ -1,5 +1,6 @@
 """A wing's `aero` mapping, and the surfaces that it describes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
@@ -11,8 +12,9 @@ from awe.aero.spacing import MeshError, Spacing
 from awe.aero.surface import ForceDirection, Method, Panelling, Sections, Surface, mesh
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, suggest
+from awe.core.rotations import about, unit
 from awe.spec.airfoil import Airfoil, Share
-from awe.spec.base import Angle, Name, Position, Spec, Unit, fold, refusal
+from awe.spec.base import Angle, Area, Direction, Name, Position, Spec, Unit, fold, refusal
 
 MAX_PANELS = 1000
 MAX_SECTIONS = MAX_PANELS + 1
@@ -23,6 +25,10 @@ def _read_airfoil(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     return {"type": value} if fold(value) in ("inviscid", "flat_plate") else {"file": value}
+
+
+def _read_switch(value: Any) -> Any:
+    return float(value) if isinstance(value, bool) else value
 
 
 class Section(Spec):
@@ -56,6 +62,8 @@ class Flap(Spec):
 class LiftingSurface(Spec):
     """The shape, airfoils and panels of one lifting surface."""
 
+    ALTERNATIVES = ({"spacing", "billowing"},)
+
     name: Name | None = None
     geometry: str | None = None
     """An `aero_geometry` file that holds the sections and airfoils."""
@@ -68,8 +76,11 @@ class LiftingSurface(Spec):
     """One airfoil for every section: a mapping, a polar file, `inviscid` or `flat_plate`."""
     panels: Annotated[int, Field(ge=1, le=MAX_PANELS), Unit()] | None = None
     """40, or the nearest number that the bays between the chords share equally."""
-    spacing: Spacing = "uniform"
-    """`split` cuts each bay between sections equally; `given` makes each bay one panel."""
+    spacing: Spacing | None = None
+    """`split` cuts each bay between sections equally; `given` makes each bay one panel.
+
+    Unset: `uniform`, or `split` with billowing. An override drops the included file's billowing.
+    """
     billowing: Annotated[float, Field(ge=0, le=0.3), Unit()] = 0
     """The share of the trailing edge that is slack and bulges between the sections."""
     method: Method = "vsm"
@@ -78,6 +89,8 @@ class LiftingSurface(Spec):
     """The induced flow that turns lift and drag. Some published kites need `control_point`."""
     flaps: tuple[Flap, ...] = ()
     """Its airfoils need a `flap_chord`, or polars at several flap angles."""
+    apparent_mass: Annotated[Share, BeforeValidator(_read_switch)] = 0
+    """How much of the air's apparent mass the panels carry in flight. `true` is all of it."""
 
     @model_validator(mode="after")
     def _check_airfoils(self) -> Self:
@@ -91,10 +104,7 @@ class LiftingSurface(Spec):
     def build(
         self, name: str, rotation: Floats, shift: Floats, chords: tuple[Floats, Floats] | None
     ) -> Surface:
-        """The panels, with each CAD point p at rotation @ p + shift."""
-        if self.geometry or any(a.names_files for a in (self.airfoil, *self.airfoils) if a):
-            remedy = "Pass it through awe.io.aero.read_aero first, or use awe.load."
-            raise InputError(Problem(self.source, "this 'aero' names unread files", remedy))
+        """The panels, once its files are read, with each CAD point p at rotation @ p + shift."""
         if len(self.sections) + self.mirror >= 2:
             sections = self._sections().moved(rotation, shift).in_order()
         elif chords:
@@ -111,8 +121,15 @@ class LiftingSurface(Spec):
 
     def _panelling(self) -> Panelling:
         flaps = tuple(surfaces.Flap(flap.actuator, flap.span, flap.gain) for flap in self.flaps)
+        spacing = self.spacing or ("split" if self.billowing else "uniform")
         return Panelling(
-            self.panels, self.spacing, self.billowing, self.method, self.force_direction, flaps
+            self.panels,
+            spacing,
+            self.billowing,
+            self.method,
+            self.force_direction,
+            flaps,
+            self.apparent_mass,
         )
 
     def _sections(self) -> Sections:
@@ -145,6 +162,37 @@ class LiftingSurface(Spec):
         return self.airfoils[0]
 
 
+class Plate(Spec):
+    """A square plate without induced flow. Its force acts on one point, at its quarter chord."""
+
+    name: Name | None = None
+    point: Name
+    """One of `points`."""
+    area: Annotated[Area, Field(gt=0)]
+    x_axis: Direction = (1, 0, 0)
+    """From its leading to its trailing edge, in the wing's body frame."""
+    y_axis: Direction = (0, 1, 0)
+    """Along its span. It lifts along x × y."""
+    twist: Angle = 0
+    """About `y_axis`: positive lowers the trailing edge."""
+    airfoil: Annotated[Airfoil, BeforeValidator(_read_airfoil)] = "flat_plate"  # type: ignore[assignment]
+    """The coefficients of the whole plate."""
+
+    @model_validator(mode="after")
+    def _check_axes(self) -> Self:
+        if not np.linalg.norm(np.cross(self.x_axis, self.y_axis)) > 1e-9:
+            raise refusal("the two axes span no plane", "Set them at a right angle.", "y_axis")
+        return self
+
+    def build(self, centre_b: Floats) -> Surface:
+        side, span = np.sqrt(self.area), unit(np.array(self.y_axis))
+        chord = about(span, self.twist) @ unit(np.cross(span, np.cross(self.x_axis, span)))
+        le = centre_b + side * (np.outer([0.5, -0.5], span) - chord / 4)
+        sections = Sections(le, le + side * chord, (self.airfoil.build(),) * 2)
+        plate = mesh(sections, Panelling(1, method="strip"), name=self.name or self.point)
+        return replace(plate, point=self.point)
+
+
 class Aero(LiftingSurface):
     """The aerodynamics of a wing."""
 
@@ -152,6 +200,15 @@ class Aero(LiftingSurface):
     """A factor on the loads in flight."""
     surfaces: Annotated[tuple[LiftingSurface, ...], Field(max_length=20)] = ()
     """More surfaces of a rigid wing, such as a tail and fins. All see each other."""
+    plates: Annotated[tuple[Plate, ...], Field(max_length=100)] = ()
+    """Flat plates on points, besides the panels or in place of them."""
+
+    @property
+    def has_panels(self) -> bool:
+        """False for a wing that is plates only."""
+        return bool(
+            self.geometry or self.sections or self.airfoil or self.airfoils or not self.plates
+        )
 
     def surface(
         self,
@@ -159,6 +216,7 @@ class Aero(LiftingSurface):
         R_b_to_c: Floats | None = None,
         origin_cad: Floats | None = None,
         chords_cad: tuple[Floats, Floats] | None = None,
+        points_cad: Mapping[str, Floats] | None = None,
     ) -> Surface:
         """The panels in the body frame, which by default is the CAD frame.
 
@@ -170,11 +228,17 @@ class Aero(LiftingSurface):
         if chords_cad:
             le, te = (np.asarray(points) @ rotation.T + shift for points in chords_cad)
             chords = le, te
-        companions = tuple(
-            other.build(f"{name}_{number}", rotation, shift, None)
-            for number, other in enumerate(self.surfaces, 2)
-        )
-        surface = replace(self.build(name, rotation, shift, chords), companions=companions)
+        parts = [self.build(name, rotation, shift, chords)] if self.has_panels else []
+        for number, other in enumerate(self.surfaces, 2):
+            parts.append(other.build(f"{name}_{number}", rotation, shift, None))
+        for plate in self.plates:
+            if not points_cad or plate.point not in points_cad:
+                remedy = suggest(plate.point, points_cad or ())
+                raise InputError(
+                    Problem(plate.at("point"), f"there is no point {plate.point!r}", remedy)
+                )
+            parts.append(plate.build(rotation @ points_cad[plate.point] + shift))
+        surface = replace(parts[0], companions=tuple(parts[1:]))
         if (count := sum(part.panels for part in surface.with_companions)) > MAX_PANELS:
             found = f"{name!r} has {count} panels, over the limit of {MAX_PANELS}"
             raise InputError(Problem(self.at("panels"), found, "Use fewer."))

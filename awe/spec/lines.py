@@ -205,12 +205,14 @@ class Tape(Spec):
 
 
 class Actuator(Part):
-    """A commanded value that changes the rest length of segments, such as a steering tape."""
+    """A commanded value that moves tapes and winches, and the flaps and stations that name it."""
 
-    REFERS_TO = {"segments": "segments"}
+    REFERS_TO = {"segments": "segments", "winches": "winches"}
 
-    segments: dict[Name, Tape] = Field(min_length=1)
+    segments: dict[Name, Tape] = {}
     """The segments that it drives, by name."""
+    winches: dict[Name, Length] = {}
+    """By speed winch: the length that it pays out for each unit that the value grows."""
     value: Number = 0
     """At the start."""
     range: tuple[Number, Number] = (-1, 1)

@@ -13,7 +13,8 @@ from awe.spec.environment import Environment
 from awe.structure.lower_aero import lower_aerodynamics
 from awe.structure.lower_bodies import lower_bodies, lower_points, lower_wings
 from awe.structure.lower_laws import lower_laws
-from awe.structure.lower_lines import ease_rest_lengths, lower_lines
+from awe.structure.lower_lines import ease_rest_lengths, lower_actuators, lower_lines
+from awe.structure.lower_twist import lower_twist
 from awe.structure.lowering import Lowering
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:
     """
     lowering = Lowering(system, Builder(air_of(system.environment)))
     lower_bodies(lowering)
+    lower_actuators(lowering)
+    lower_twist(lowering)
     lower_points(lowering)
     lower_wings(lowering)
     if easing:

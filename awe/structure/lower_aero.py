@@ -1,67 +1,100 @@
 """Lower each wing's panels onto the points that carry them."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
 from awe.aero.flight import VortexCoupling
-from awe.aero.lattice import make_lattice
 from awe.aero.surface import Surface
 from awe.core.arrays import Floats
-from awe.laws.panel import vortex_panel
+from awe.engine.builder import FrameNodes
+from awe.laws.panel import apparent_mass, vortex_panel
+from awe.structure.lower_twist import twisting_edges, twists
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Wing
 
 Carried = tuple[list[int], Floats]
 """A panel's four nodes, and the weights of the last three in each of its corners."""
 
+_CORNERS = ("le_a", "te_a", "le_b", "te_b")
+
 
 def lower_aerodynamics(lowering: Lowering) -> None:
-    if not lowering.builder.air["density"].any():
+    wings = lowering.system.wings.values()
+    parts = [(w, part) for w in wings if w.surface_b for part in w.surface_b.with_companions]
+    if not (parts and lowering.builder.air["density"].any()):
         return
-    surfaces: list[Surface] = []
-    for wing in lowering.system.wings.values():
-        if wing.surface_b is not None:
-            surfaces += wing.surface_b.with_companions
-            _lower_panels(lowering, wing, wing.surface_b)
-    if surfaces:
-        lowering.builder.couplings.append(VortexCoupling(vortex_panel, tuple(surfaces)))
+    count = sum(surface.panels for _, surface in parts)
+    incidence, first = np.zeros(count), 0
+    flap_gains: dict[int, Floats] = defaultdict(lambda: np.zeros(count))
+    for wing, surface in parts:
+        _lower_panels(lowering, wing, surface)
+        own, first = slice(first, first + surface.panels), first + surface.panels
+        for actuator, gains in surface.flap_gains.items():
+            flap_gains[lowering.actuators[actuator]][own] = gains
+        if not wing.rigid:
+            # Panels stay in the plane of their points, so that their loads reach them exactly.
+            incidence[own] = surface.billow_incidence
+    surfaces = tuple(surface for _, surface in parts)
+    coupling = VortexCoupling(vortex_panel, surfaces, incidence, dict(flap_gains))
+    lowering.builder.couplings.append(coupling)
 
 
 def _lower_panels(lowering: Lowering, wing: Wing, surface: Surface) -> None:
-    carry = _on_rigid_wing if wing.rigid else _on_particle_wing
-    places = make_lattice(surface.with_companions).panels["place"]
-    for (nodes, corners), place in zip(carry(lowering, wing, surface), places, strict=True):
-        le_a, te_a, le_b, te_b = corners
-        lowering.builder.add(
-            vortex_panel,
-            wing.name,
-            **dict(zip(vortex_panel.ports, nodes, strict=True)),
-            le_a=le_a,
-            te_a=te_a,
-            le_b=le_b,
-            te_b=te_b,
-            control=((1 - place) * (le_a + 3 * te_a) + place * (le_b + 3 * te_b)) / 4,
-            scale=wing.aero_scale,
-        )
+    add, air_share = (
+        lowering.builder.add,
+        surface.panelling.apparent_mass * _finite_span_share(surface),
+    )
+    # A plate on a particle takes no moment, so it meets the flow where its force acts.
+    depth = 0.25 if surface.point and not wing.rigid else 0.75
+    carried = _carriers(lowering, wing, surface)
+    for (nodes, corners), place in zip(carried, surface.control_places, strict=True):
+        panel = dict(zip((*vortex_panel.ports, *_CORNERS), (*nodes, *corners), strict=True))
+        control = np.kron([1 - place, place], [1 - depth, depth]) @ corners
+        add(vortex_panel, wing.name, **panel, control=control, scale=wing.aero_scale)
+        if air_share:
+            add(apparent_mass, wing.name, **panel, scale=air_share)
 
 
-def _on_rigid_wing(lowering: Lowering, wing: Wing, surface: Surface) -> Iterator[Carried]:
-    """On a point of the wing and the tips of its unit axes, weights are body coordinates."""
+def _finite_span_share(surface: Surface) -> float:
+    """A plate's apparent mass over that of its strips in plane flow (Pabst, 1930)."""
+    arc = np.linalg.norm(np.diff(surface.quarter_chord, axis=0), axis=1).sum()
+    aspect = arc**2 / surface.flat_area
+    return float(aspect / np.hypot(1, aspect) * (1 - 0.425 * aspect / (1 + aspect**2)))
+
+
+def _carriers(lowering: Lowering, wing: Wing, surface: Surface) -> Iterator[Carried]:
+    body = lowering.frames[wing.name]
+    if surface.point:
+        point = lowering.system.points[surface.point]
+        frame = FrameNodes(lowering.points[point.name], body.spin)
+        return _on_frame(lowering, frame, (point.pos_cad - wing.pos_cad) @ wing.R_b_to_c, surface)
+    if not wing.rigid:
+        nodes = [[lowering.points[name] for name in chord] for chord in wing.chords]
+        return _between_chords(nodes, surface.bay + surface.fraction)
+    if surface is wing.surface_b and twists(lowering, wing):
+        nodes = twisting_edges(lowering, wing, surface)
+        return _between_chords(nodes, np.arange(surface.panels + 1.0))
+    return _on_frame(lowering, body, np.zeros(3), surface)
+
+
+def _on_frame(
+    lowering: Lowering, frame: FrameNodes, origin_b: Floats, surface: Surface
+) -> Iterator[Carried]:
+    """On a point of the surface and the tips of unit axes there, weights are coordinates."""
     centre_b = surface.le.mean(axis=0)
-    frame = lowering.frames[wing.name]
-    nodes = [lowering.builder.rider(frame, centre_b + axis) for axis in np.eye(4, 3, -1)]
-    for part in surface.with_companions:
-        le, te = part.le - centre_b, part.te - centre_b
-        for k in range(part.panels):
-            yield nodes, np.array([le[k], te[k], le[k + 1], te[k + 1]])
-
-
-def _on_particle_wing(lowering: Lowering, wing: Wing, surface: Surface) -> Iterator[Carried]:
-    """On the leading and trailing edge points of the two chords on either side."""
-    places = surface.bay + surface.fraction
+    nodes = [lowering.builder.rider(frame, centre_b - origin_b + tip) for tip in np.eye(4, 3, -1)]
+    le, te = surface.le - centre_b, surface.te - centre_b
     for k in range(surface.panels):
-        bay = surface.bay[k]
-        nodes = [lowering.points[name] for chord in wing.chords[bay : bay + 2] for name in chord]
-        a, b = places[k : k + 2] - bay
-        yield nodes, np.array([[0, a, 0], [1 - a, 0, a], [0, b, 0], [1 - b, 0, b]])
+        yield nodes, np.array([le[k], te[k], le[k + 1], te[k + 1]])
+
+
+def _between_chords(chords: list[list[int]], places: Floats) -> Iterator[Carried]:
+    """On the leading and trailing edge nodes of the chords on either side of each panel."""
+    for start, end in pairwise(places):
+        bay = int((start + end) / 2)
+        a, b = start - bay, end - bay
+        weights = np.array([[0, a, 0], [1 - a, 0, a], [0, b, 0], [1 - b, 0, b]])
+        yield [*chords[bay], *chords[bay + 1]], weights

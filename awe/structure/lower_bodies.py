@@ -27,7 +27,9 @@ def lower_points(lowering: Lowering) -> None:
         if point.type == "STATIC":
             lowering.points[point.name] = builder.fixed(point.pos_w)
             continue
-        if point.body is not None:
+        if point.name in lowering.hinged_points:
+            node = lowering.hinged_points[point.name]
+        elif point.body is not None:
             body = bodies[point.body]
             offset_p = body.R_p_to_c.T @ (point.pos_cad - body.com_cad)
             node = builder.rider(lowering.principal_frames[body.name], offset_p)

@@ -15,6 +15,12 @@ _KNOT_SHARE = 0.005
 _LEAST_ROPE_MASS = 1e-6
 
 
+def lower_actuators(lowering: Lowering) -> None:
+    for actuator in lowering.system.actuators.values():
+        drive = Drive(actuator.name, "", actuator.range, actuator.rate_limit)
+        lowering.actuators[actuator.name] = lowering.builder.drive(drive, actuator.value)
+
+
 def lower_lines(lowering: Lowering) -> None:
     system = lowering.system
     changes = lowering.rest_changes
@@ -24,10 +30,8 @@ def lower_lines(lowering: Lowering) -> None:
         _lower_pulley(lowering, pulley)
     offsets = {name: segment.l0 for name, segment in system.segments.items()}
     for actuator in system.actuators.values():
-        drive = Drive(actuator.name, "", actuator.range, actuator.rate_limit)
-        lowering.actuators[actuator.name] = node = lowering.builder.drive(drive, actuator.value)
         for name, gain in actuator.gains.items():
-            changes[name][node] = gain
+            changes[name][lowering.actuators[actuator.name]] = gain
             offsets[name] -= gain * actuator.value
     shared: dict[tuple, int] = {}
     for name, segment in system.segments.items():
@@ -91,6 +95,10 @@ def _lower_winch(lowering: Lowering, winch: Winch) -> None:
             smoothing=winch.friction_epsilon,
         )
     lowering.drums[name] = drum
+    steered = [a for a in lowering.system.actuators.values() if name in a.winches]
+    gains = {lowering.actuators[a.name]: a.winches[name] for a in steered}
+    at_start = sum(a.winches[name] * a.value for a in steered)
+    drum = lowering.paid_out[name] = builder.blend({drum: 1.0} | gains, -at_start)
     for tether in (lowering.system.tethers[tether] for tether in winch.tethers):
         _reel(lowering, tether, drum)
         message = f"tether {tether.name!r} is reeled in to {winch.min_length:g} m"

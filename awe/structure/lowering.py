@@ -22,7 +22,13 @@ class Lowering:
     principal_frames: dict[str, FrameNodes] = field(default_factory=dict)
     drums: dict[str, int] = field(default_factory=dict)
     """By winch, the length that it has paid out."""
+    paid_out: dict[str, int] = field(default_factory=dict)
+    """By winch, that length together with what actuators add to it."""
     actuators: dict[str, int] = field(default_factory=dict)
+    twists: dict[str, int] = field(default_factory=dict)
+    """By station that can twist, its angle."""
+    hinged_points: dict[str, int] = field(default_factory=dict)
+    """The points of those stations."""
     rest_lengths: dict[str, int] = field(default_factory=dict)
     """By segment."""
     rest_changes: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))

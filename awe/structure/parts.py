@@ -112,6 +112,8 @@ class Actuator:
     rate_limit: float
     gains: dict[str, float]
     """Change of rest length per unit of value, by segment."""
+    winches: dict[str, float]
+    """Length paid out per unit of value, by winch."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +173,8 @@ class Station:
     points: tuple[str, ...]
     """From the leading to the trailing edge."""
     type: Literal["STATIC", "DYNAMIC", "KINEMATIC"]
+    actuator: str | None
+    gain: float
     moment_frac: float
     stiffness: float
     damping: float

@@ -14,6 +14,7 @@ from awe.spec.system import SystemSpec
 from awe.structure import parts
 from awe.structure.blueprint import Blueprint
 from awe.structure.checked import checked_spec
+from awe.structure.controls import check_controls
 from awe.structure.graph import components
 from awe.structure.lines import Lines
 from awe.structure.mass import lumped_masses, massless_points
@@ -78,8 +79,7 @@ class SystemStructure:
         self.start: Literal["settled", "placed"] = plan.spec.start or (
             "settled" if flies else "placed"
         )
-        if twisting := [name for name, row in self.stations.items() if row.type != "STATIC"]:
-            provenance.notice(f"Twist sections stay locked: {', '.join(map(repr, twisting))}.")
+        check_controls(plan.spec, provenance)
 
     @property
     def notices(self) -> list[str]:

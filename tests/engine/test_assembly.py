@@ -8,7 +8,7 @@ from pytest import approx
 
 import awe
 from awe.engine import coordinates
-from awe.engine.layout import Task
+from awe.engine.layout import SCALAR, Task
 from awe.engine.linear import tangent
 from awe.engine.machine import Machine
 from awe.engine.sparsity import analyse
@@ -125,3 +125,31 @@ def test_block_lu_solves(count, seed):
     block_lu.factor(matrix, pattern)
     block_lu.solve(matrix, pattern, x)
     assert x.ravel() == approx(expected)
+
+
+def test_tangent_of_a_twist_section_matches_differences():
+    line = {"diameter_mm": 1, "unit_stiffness": 2e3, "l0": 2}
+    system = awe.SystemStructure(
+        environment={"air_density": 0, "gravity": 0},
+        points=[
+            {"name": "ground", "pos_cad": [1, 2, -4], "type": "STATIC"},
+            {"name": "nose", "pos_cad": [0, 1, 0], "wing": "w"},
+            {"name": "tail", "pos_cad": [1, 1.2, 0.1], "wing": "w"},
+        ],
+        segments=[{"point_i": "ground", "point_j": "tail", **line}],
+        stations=[{"points": ["nose", "tail"], "type": "DYNAMIC", "stiffness": 50}],
+        wings=[{"name": "w", "dynamics_type": "RIGID_DYNAMICS", "mass": 2, "inertia": [1, 2, 2.5]}],
+    )
+    machine = machine_of(system)
+    machine.blocks["a"] = 0
+    (twist,) = np.flatnonzero(machine.blocks["kind"][machine.model.u_index[0]] == SCALAR)
+    nudge(machine, "pos", twist, 0.4)
+    residual(machine)
+    row = tangent(machine, 0, pos=1).toarray()[twist]
+    for index, entry in enumerate(row):
+        saved, slope = machine.blocks.copy(), 0.0
+        for step in (1e-6, -1e-6):
+            nudge(machine, "pos", index, step)
+            slope -= residual(machine)[twist] / (2 * step)
+            machine.blocks[...] = saved
+        assert entry == approx(slope, abs=1e-7 * abs(row).max())

@@ -1,0 +1,44 @@
+"""Check that each flap, station and winch can follow the actuator that it is given."""
+
+from collections.abc import Iterator
+
+from awe.core.errors import Problem, refuse, suggest
+from awe.spec.provenance import Provenance
+from awe.spec.system import SystemSpec
+
+
+def check_controls(spec: SystemSpec, provenance: Provenance) -> None:
+    refuse([*_check_surfaces(spec), *_check_stations(spec), *_check_winches(spec)])
+    for station in spec.stations:
+        if station.type == "KINEMATIC" and not station.actuator:
+            provenance.notice(f"No 'actuator' turns the KINEMATIC station {station.name!r}.")
+
+
+def _check_surfaces(spec: SystemSpec) -> Iterator[Problem]:
+    actuators = [actuator.name for actuator in spec.actuators]
+    for wing, aero in ((wing, wing.aero) for wing in spec.wings if wing.aero):
+        if aero.surfaces and not wing.rigid:
+            remedy = "Use 'plates', or make each surface a wing of its own."
+            yield Problem(aero.at("surfaces"), "a particle wing has one surface only", remedy)
+        for flap in (flap for surface in (aero, *aero.surfaces) for flap in surface.flaps):
+            if flap.actuator not in actuators:
+                found = f"there is no actuator {flap.actuator!r}"
+                yield Problem(flap.at("actuator"), found, suggest(flap.actuator, actuators))
+
+
+def _check_stations(spec: SystemSpec) -> Iterator[Problem]:
+    any_rigid = any(wing.rigid for wing in spec.wings)
+    on_particles = {name for wing in spec.wings if not wing.rigid for name in wing.stations}
+    for row in spec.stations:
+        if row.actuator and (row.type != "KINEMATIC" or row.name in on_particles or not any_rigid):
+            found = "an actuator turns only a KINEMATIC station of a rigid wing"
+            yield Problem(row.at("actuator"), found, "Make it one, or remove this key.")
+
+
+def _check_winches(spec: SystemSpec) -> Iterator[Problem]:
+    modes = {winch.name: winch.mode for winch in spec.winches}
+    for actuator in spec.actuators:
+        for name in actuator.winches:
+            if modes[name] != "speed":
+                found = f"winch {name!r} follows a torque, so no actuator can set its length"
+                yield Problem(actuator.at("winches"), found, "Give it 'mode: speed'.")
