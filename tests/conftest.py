@@ -1,4 +1,5 @@
 import os
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -16,3 +17,52 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip(f"no reference data in {folder}; set AWE_REFERENCE_DATA")
     return folder
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text, without its common indentation, to a file in a fresh folder."""
+
+    def write(text, name="kite.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def box_kite():
+    """Makes the blocks of a six-point wing on four bridle lines, whose lines have no mass."""
+
+    def box_kite(dynamics="RIGID_DYNAMICS", **wing):
+        edges = {}
+        for side, y, z in ("left", 1.5, 3.0), ("mid", 0, 3.4), ("right", -1.5, 3.0):
+            edges |= {f"le_{side}": [-0.4, y, z], f"te_{side}": [0.6, y, z - 0.1]}
+        line = {"unit_stiffness": 1e5}
+        tips = [name for name in edges if "mid" not in name]
+        frame = {"z_ref_points": ["kcu", "le_mid"], "y_ref_points": ["le_right", "le_left"]}
+        return {
+            "points": [
+                *({"name": name, "pos_cad": pos, "extra_mass": 0.2} for name, pos in edges.items()),
+                {"name": "kcu", "pos_cad": [0, 0, 0], "extra_mass": 1},
+                {"name": "ground", "pos_cad": [0, 0, -50], "type": "STATIC"},
+            ],
+            "segments": [{"name": n, "point_i": n, "point_j": "kcu", **line} for n in tips],
+            "tethers": [
+                {"name": "main", "start_point": "ground", "end_point": "kcu", "n_segments": 1}
+                | line
+            ],
+            "wings": [
+                {"name": "kite", "dynamics_type": dynamics, "points": list(edges), "origin": "kcu"}
+                | frame
+                | wing
+            ],
+            "transforms": [
+                {"name": "launch", "elevation": 60, "wing": "kite"}
+                | {"base_point": "ground", "base_pos": [0, 0, 0]}
+            ],
+        }
+
+    return box_kite

@@ -1,5 +1,7 @@
 """The `awe` command. Each command imports its libraries when it runs, so that help is instant."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -56,5 +58,7 @@ for command in COMMANDS:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name must not crash a terminal without UTF-8
+        sys.stdout.reconfigure(errors="backslashreplace")
     with exit_status():
         app()

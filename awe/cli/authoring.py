@@ -28,12 +28,15 @@ def convert(
 
 
 def schema(output: common.Output = None, json: common.Json = False) -> None:
-    """Write the JSON Schema of our format, for editors. Without -o, print it."""
+    """Write the JSON Schema of our format, for editors; or to a .md file, its reference page."""
+    from awe.spec.reference import reference_page
     from awe.spec.schema import json_schema
 
-    _deliver(
-        dumps(json_schema(), indent=1, ensure_ascii=False) + "\n", output, json and bool(output)
-    )
+    if output and output.suffix.lower() == ".md":
+        text = reference_page()
+    else:
+        text = dumps(json_schema(), indent=1, ensure_ascii=False) + "\n"
+    _deliver(text, output, json and bool(output))
 
 
 def new(

@@ -28,10 +28,10 @@ def check(file: common.File, changes: common.Set = None, json: common.Json = Fal
         return
     _section(f"{file} ({' + '.join(data['formats'])})", _overview(data))
     _section("Mass", _masses(data))
-    carriers = [("Wing", *entry) for entry in data["wings"].items()]
-    carriers += [("Body", *entry) for entry in data["bodies"].items()]
-    for kind, name, body in carriers[:_MOST_SHOWN]:
-        _section(f"{kind} {name!r}", _carrier(body))
+    carriers = {f"Wing {name!r}": wing for name, wing in data["wings"].items()}
+    carriers |= {f"Body {name!r}": body for name, body in data["bodies"].items()}
+    for title in list(carriers)[:_MOST_SHOWN]:
+        _section(title, _carrier(carriers[title]))
     if len(carriers) > _MOST_SHOWN:
         print(f"... and {len(carriers) - _MOST_SHOWN} more, which --json lists.\n")
     _list("Files used", _files(data["files"]))

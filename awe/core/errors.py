@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 MAX_PROBLEMS_SHOWN = 50
+_MOST_COMPARED = 2000  # the search for a near name is slow, and runs once for each fault
 
 
 def printable(text: object) -> str:
@@ -70,11 +71,18 @@ class SolveError(RuntimeError):
         self.partial = partial
 
 
+def nearest(name: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The one of `known` that `name` is most likely a slip for."""
+    choices = {choice.casefold(): choice for choice in islice(known, _MOST_COMPARED)}
+    matches = get_close_matches(name[:200].casefold(), choices, 1, likeness)
+    return choices[matches[0]] if matches else None
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for a name that is not among `known`: the nearest one, or the choices."""
-    choices = list(islice(known, 2000))  # the search is slow, and runs once for each fault
-    if nearest := get_close_matches(name, choices, n=1):
-        return f"Did you mean {nearest[0]!r}?"
+    choices = list(islice(known, _MOST_COMPARED))
+    if match := nearest(name, choices):
+        return f"Did you mean {match!r}?"
     if not choices:
         return "None is defined: define it first."
     return f"Use one of: {', '.join(map(repr, choices[:12]))}{', ...' * (len(choices) > 12)}."

@@ -1,6 +1,6 @@
 """Bring a document of our format into one shape: rows as Records, keys spelt as the spec does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from awe.core.errors import InputError, Problem, refuse
@@ -41,7 +41,16 @@ def tidy(document: Record, variables: Variables) -> Record:
         except InputError as error:
             problems += error.problems
     refuse(problems)
+    _free_unmarked_points(data.get("points", ()))
     return data
+
+
+def _free_unmarked_points(points: Iterable[Record]) -> None:
+    """Where a wing's points are marked by type, one that is marked free only borrows its frame."""
+    marked = {str(row.get("wing")) for row in points if row.get("type") in ("WING", "BODY_STATIC")}
+    for row in points:
+        if row.get("type") in ("DYNAMIC", "STATIC") and str(row.get("wing") or "") in marked:
+            row.put("damping_frame", row.pop("wing"), row.place_of("wing"))
 
 
 def tidy_row(block: str, row: Record, variables: Variables) -> Record:

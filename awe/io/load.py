@@ -1,6 +1,8 @@
 """Open any supported file, or a bundled model, as a SystemStructure."""
 
-from collections.abc import Callable, Iterator, Mapping
+import gc
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Record
 from awe.io.bundled import locate
 from awe.io.documents import rename, tidy
-from awe.io.formats import OUR_FORMAT, open_document
+from awe.io.formats import OUR_FORMAT, Translator, open_document
 from awe.io.merge import assign, merge
 from awe.io.variables import Variables
 from awe.io.yaml_reader import parse_yaml
@@ -20,14 +22,14 @@ from awe.structure.system import SystemStructure
 
 MAX_INCLUDES = 32
 
-_OWN_KEYS = {key: key for key in ("format", "include", "variables")}
+_OWN_KEYS = {key: key for key in ("format", *SystemSpec.FILE_KEYS)}
 
 
 @dataclass(frozen=True)
 class _Layer:
     document: Record
     variables: Record
-    translate: Callable[[Record, Variables, Provenance], Record] | None
+    translate: Translator | None
 
 
 def load(file: str | Path, overrides: Mapping[str, Any] | None = None) -> SystemStructure:
@@ -38,8 +40,21 @@ def load(file: str | Path, overrides: Mapping[str, Any] | None = None) -> System
     Raises InputError, with every problem that was found.
     """
     provenance = Provenance()
-    data = read_input(locate(file), overrides or {}, provenance)
-    return SystemStructure(data, provenance=provenance)
+    with _collector_paused():
+        data = read_input(locate(file), overrides or {}, provenance)
+        return SystemStructure(data, provenance=provenance)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading keeps nearly all that it allocates: collecting makes large files slower per row."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def load_text(text: str, file: str) -> SystemStructure:

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from awe.core.errors import InputError, Problem, Source, suggest
+from pydantic import ValidationError
+
+from awe.core.errors import InputError, Problem, Source, nearest, suggest
 from awe.core.located import Items, Place, Record, join_path
 from awe.spec.base import Spec, fold, keyed_by_name, nested_specs, spellings
 from awe.spec.system import BLOCKS, SystemSpec
@@ -72,12 +74,23 @@ def _merge_rows(block: str, old: list[Record], new: list[Record]) -> Items:
         elif name != EVERY_ROW:
             added = merge(shared, row, model) if shared else row
             added.place = row.place
+            if index and not _stands_alone(model, added) and (match := nearest(name, index)):
+                found = f"there is no {name!r} to change, and too little is given for a new one"
+                raise InputError(Problem(row.at("name"), found, f"Did you mean {match!r}?"))
             if added.get("name") is None:
                 added["name"] = len(rows) + 1
             added.path = join_path(block, added["name"])
             rows.append(added)
         seen.add(name)
     return Items(row for k, row in enumerate(rows) if k not in removed)
+
+
+def _stands_alone(model: type[Spec], row: Record) -> bool:
+    try:
+        model.model_validate(row)
+    except ValidationError as error:
+        return not any(e["type"] == "missing" or not e["loc"] for e in error.errors())
+    return True
 
 
 def assign(data: Any, path: str, value: Any, place: Place, model: type[Spec] | None) -> Any:

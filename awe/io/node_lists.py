@@ -1,7 +1,7 @@
 """Plain networks of `nodes` and `connections`, as in SymbolicAWEModels' saddle examples."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -36,7 +36,7 @@ class _Network(Spec):
     nodes: tuple[_Node, ...]
     connections: tuple[_Connection, ...] = ()
     one_based: bool = True
-    units: Annotated[str, Field(pattern="^(SI|si)$")] = "SI"
+    units: Literal["SI"] = "SI"
 
 
 def recognises(document: Record) -> bool:

@@ -127,7 +127,7 @@ def read_bridle(path: Path, at: Source | None, wing: str, provenance: Provenance
         name = f"{name}_{row.line}" if name in names else name
         names.add(name)
         for position, end in ((top, "top"), (bottom, "bottom")):
-            point = {"name": f"{name}_{end}", "pos_cad": position}
+            point: dict[str, object] = {"name": f"{name}_{end}", "pos_cad": position}
             point["wing"] = None if position in bottoms else wing
             point["type"] = "DYNAMIC" if position in tops else "STATIC"
             points.setdefault(position, Record(point, place))

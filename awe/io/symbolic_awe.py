@@ -3,18 +3,20 @@
 Old spellings become ours, and what that tool takes from its settings or assumes is written out.
 """
 
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
-from awe.core.errors import InputError, Problem, refuse
+from awe.core.errors import InputError, Problem, nearest, refuse
 from awe.core.located import Items, Record, join_path
 from awe.core.rotations import matrix_of
 from awe.io.documents import rename, tidy_row
 from awe.io.merge import merge
+from awe.io.symbolic_awe_plates import plate_aero
 from awe.io.symbolic_awe_project import Project, has_project
 from awe.io.tables import table_rows
 from awe.io.variables import Variables
-from awe.spec.base import fold
+from awe.spec.base import Spec, fold, spellings
 from awe.spec.bodies import Body
 from awe.spec.environment import Environment
 from awe.spec.lines import Material
@@ -50,7 +52,6 @@ _UNUSED_KEYS = {
     "pulleys": ("friction_epsilon",),
     "tethers": ("winch_idx",),
     "stations": ("gamma",),
-    "wings": ("drag_corr",),
     "bodies": ("wing", "wing_idx"),
 }
 _LEFT_OUT_KEYS = {
@@ -66,6 +67,7 @@ _LINE_SETTINGS = {
     "cd_tether": "drag_coeff",
     "rel_damping": "damping_per_stiffness",
 }
+_READ_HERE = ("winch_point_idx", "anchor_b", "aero_mode", "y_damping", "unit_inertia")
 _OLD_MARKS = {"idx", "axial_stiffness", "init_unstretched_length", "wing", "quasi_static"}
 _OWN_MARKS = {"environment", "actuators", "control", "start", "laws", "mirror"}
 _PITCH_DAMPING = 150
@@ -111,6 +113,7 @@ class _Importer:
         self.project = Project(Path(self.file), provenance)
         self.is_recent = bool(variables.written) or "stations" in document
         self.problems: list[Problem] = []
+        self.plates: list[Record] = []
         self.data = Record(place=document.place)
         self.rows: dict[str, list[Record]] = {block: [] for block in BLOCKS}
         for key, value in SystemSpec.respell(document).items():
@@ -122,6 +125,8 @@ class _Importer:
                     self.problems += error.problems
                     continue
                 self._take(block, rows)
+            elif _is_remark(key, SystemSpec) and not isinstance(value, Record | Items):
+                provenance.ignore(self.file, key)
             else:
                 self.data.put(key, value, document.place_of(key))
         refuse(self.problems)
@@ -141,7 +146,11 @@ class _Importer:
             self._assume("stations", station, "moment_frac", 0)
         for point in self.rows["points"]:
             self._point(point)
-        aeros = self.project.aero_of_wings(len(self.rows["wings"])) if self.rows["wings"] else []
+        for row in (*self.rows["points"], *self.rows["wings"], *self.rows["bodies"]):
+            if row.get("transform") == 0 or not self.rows["transforms"]:
+                row.pop("transform", None)
+        count = len(self.rows["wings"])
+        aeros = self.project.aero_of_wings(count) if count and not self.plates else [None] * count
         for wing, aero in zip(self.rows["wings"], aeros, strict=True):
             self._wing(wing, aero)
         given = self.data.get("environment") or {}
@@ -154,6 +163,8 @@ class _Importer:
         if block in BLOCKS:
             first = len(self.rows[block]) + 1
             self.rows[block] += [self._row(block, row, k) for k, row in enumerate(rows, first)]
+        elif fold(block) == "surfaces":
+            self.plates = rows
         elif fold(block) == "canopy_faces" and not any(row.get("model") for row in rows):
             self.provenance.ignore(self.file, block)
         elif rows:
@@ -188,8 +199,9 @@ class _Importer:
         for key in {"type", "dynamics_type"} & row.keys():
             row[key] = _OLD_CHOICES.get(fold(row[key]), row[key])
         row = tidy_row(block, row, self.variables)
-        if row.get("transform") == 0:
-            del row["transform"]
+        for key in [key for key in row if key != "drag_corr" and _is_remark(key, BLOCKS[block])]:
+            del row[key]
+            self.provenance.ignore(self.file, f"{block}.{key}")
         return row
 
     def _assume(self, block: str, row: Record, key: str, value: Any) -> None:
@@ -257,16 +269,20 @@ class _Importer:
     def _wing(self, wing: Record, aero: Record | None) -> None:
         mode = fold(wing.pop("aero_mode", "")).replace("_", "").replace("aero", "")
         if mode == "plate":
-            self.provenance.notice(
-                f"{wing.at('aero_mode')}: the plates are left out: no aerodynamics."
-            )
+            points_named = partial(self._named, "points")
+            wing["aero"] = plate_aero(wing, self.plates, self.project.settings, points_named)
         elif mode != "none":
             wing["aero"] = merge(aero, wing["aero"]) if "aero" in wing else aero
             if mode:
                 self.provenance.ignore(self.file, "wings.aero_mode")
+        is_rigid = wing.get("dynamics_type") == "RIGID_DYNAMICS"
+        self.project.give_mesh(wing, is_rigid)
+        if wing.pop("drag_corr", None) is not None:
+            self.provenance.ignore(self.file, "wings.drag_corr")
         is_member = {*map(str, self._members(wing))}
         points = [point for point in self.rows["points"] if str(point["name"]) in is_member]
-        if not wing.get("mass") and not any(point.get("extra_mass") for point in points):
+        weightless = not any(point.get("extra_mass") for point in points)
+        if not wing.get("mass") and (weightless or "mesh" in wing):
             self.project.settings.copy("mass", wing, "mass")
         if isinstance(shape := wing.get("unit_inertia"), list) and wing.get("mass"):
             if all(isinstance(number, int | float) for number in (*shape, wing["mass"])):
@@ -274,13 +290,13 @@ class _Importer:
                     "inertia", [wing["mass"] * n for n in shape], wing.place_of("unit_inertia")
                 )
                 del wing["unit_inertia"]
-        if wing.get("dynamics_type") == "RIGID_DYNAMICS":
+        if is_rigid:
             self._spin_damping(wing)
             return
         for key in ("aero_z_offset", "y_damping", "angular_damping", "com", "inertia"):
             if wing.pop(key, None) is not None:
                 self.provenance.ignore(self.file, f"wings.{key}")
-        if not self.rows["stations"] and "chords" not in wing and len(points) % 2 == 0:
+        if not (self.rows["stations"] or self.plates or "chords" in wing) and len(points) % 2 == 0:
             pairs = zip(points[::2], points[1::2], strict=True)
             wing["chords"] = [[p["name"] for p in sorted(pair, key=_cad_x)] for pair in pairs]
 
@@ -305,6 +321,17 @@ class _Importer:
             if "y_damping" in wing.places:
                 wing["angular_damping"] = [rates, pitch, rates]
             self._assume("wings", wing, "angular_damping", [rates, pitch, rates])
+
+
+@lru_cache(maxsize=256)
+def _is_remark(key: Any, model: type[Spec]) -> bool:
+    """Whether a key is one that both tools pass over, and not a slip for one that matters."""
+    known = [*spellings(model), *_READ_HERE]
+    words = {word for name in known for word in name.split("_") if len(word) > 3}
+    is_slip = nearest(fold(key), known) or any(
+        nearest(w, words, 0.75) for w in fold(key).split("_")
+    )
+    return str(key)[:1].isalpha() and not is_slip
 
 
 def _cad_x(point: Record) -> float:

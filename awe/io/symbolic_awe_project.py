@@ -181,6 +181,26 @@ class Project:
                 winch[ours] = default
                 self.provenance.defaults[f"winches: {ours} {default}, as SymbolicAWEModels"] += 1
 
+    def give_mesh(self, wing: Record, is_rigid: bool) -> None:
+        """Where the settings name a mesh and a foil that both exist, they shape a rigid wing."""
+        values = self.settings.values
+        mesh, foil = (_beside(self.folder, values.get(key, "")) for key in ("model", "foil_file"))
+        if not (mesh.is_file() and foil.is_file()):
+            return
+        self.settings.read |= {"model", "foil_file"}
+        if not is_rigid:
+            self.provenance.notice(f"{mesh} is left out: a particle wing's points give its shape.")
+            return
+        place = str(mesh), None
+        tables = {f"{c}_file": f"{foil.stem}_{c}_polar.csv" for c in ("cl", "cd", "cm")}
+        has_tables = all((foil.parent / name).is_file() for name in tables.values())
+        airfoil = tables if has_tables else {"type": "neuralfoil", "file": foil.name}
+        wing["mesh"] = Record({"file": mesh.name}, place)
+        if "aero" in wing:
+            wing["aero"] = aero = Record.of(wing["aero"] or {})
+            aero.put("geometry", mesh.name, place)
+            aero["airfoil"] = Record(airfoil, (str(foil), None))
+
     def aero_of_wings(self, count: int) -> list[Record | None]:
         """The `aero` of each wing, in order."""
         vsm = self._read("vsm_settings", "vsm_settings")
@@ -205,11 +225,8 @@ class Project:
         wing.copy("n_panels", aero, "panels")
         wing.choose("spanwise_panel_distribution", _SPACINGS, aero, "spacing")
         if fold(wing.get("spanwise_panel_distribution")) == "billowing":
-            percent = wing.number("billowing_percentage")
-            self.provenance.notice(
-                "The billowing in the VSM settings is off unless the wing's 'aero' says "
-                f"'billowing: {percent:g} %'."
-            )
+            place = wing.values.place_of("billowing_percentage")
+            aero.put("billowing", wing.number("billowing_percentage") / 100, place)
         solver.choose("aerodynamic_model_type", _METHODS, aero, "method")
         if has_settings and not solver.get("correct_aoa"):
             aero.put("force_direction", "control_point", solver.values.place_of("correct_aoa"))

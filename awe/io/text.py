@@ -13,7 +13,7 @@ def require_file(path: Path, at: Source | None = None, max_bytes: int = MAX_FILE
     at = at or Source()
     try:
         if not path.is_file():
-            beside = sorted(other.name for other in path.parent.glob(f"*{path.suffix}"))
+            beside = sorted(p.name for p in path.parent.glob("*") if p.suffix == path.suffix)
             remedy = suggest(path.name, beside) if beside else "Check the path."
             found = "is not a regular file" if path.exists() else "does not exist"
             raise InputError(Problem(at, f"{str(path)!r} {found}", remedy))

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from awe.core.errors import InputError, Problem, refuse, suggest
+from awe.core.errors import InputError, Problem, nearest, refuse, suggest
 from awe.core.located import Items, Record, join_path
 from awe.io.documents import rename
 from awe.io.symbolic_awe_project import Project
@@ -31,6 +31,16 @@ class _Kite(Spec):
     pulley_mass: Mass = Field(default=0, ge=0)
     mass_without_bridles: Annotated[Mass, Field(ge=0)] | None = None
     fixed_point_indices: tuple[Name, ...] = ()
+
+
+_KEYS = (
+    *_Kite.model_fields,
+    *(
+        f"{part}_{kind}"
+        for part in ("wing", "bridle")
+        for kind in ("particles", "connections", "elements")
+    ),
+)
 
 
 class _Particle(Spec):
@@ -91,6 +101,8 @@ class _Importer:
         bridle_links = self._rows(_Connection, "bridle_connections")
         elements = self._by_name(self._rows(_WingElement, "wing_elements"))
         lines = self._by_name(self._rows(_BridleLine, "bridle_elements", "bridle_lines"))
+        self._add_materials({line.material for line in lines.values()})
+        has_tubes = self._report_unread()
         refuse(self.problems)
 
         self._add_points([*wing, *bridle])
@@ -100,15 +112,16 @@ class _Importer:
         for link in bridle_links:
             if line := self._find(link, lines):
                 self._add_bridle_line(link, line)
-        self._add_materials({line.material for line in lines.values()})
         refuse(self.problems)
 
         project = Project(Path(self.file), self.provenance)
         data = Record(self.blocks, self.written.place)
         data["wings"] = Items([self._wing(wing, project)])
+        if has_tubes:  # some knots on the struts have no lines of their own
+            ends = {row[key] for row in data["segments"] for key in ("point_i", "point_j")}
+            data["wings"][0]["points"] = [name for name in self.points if name not in ends]
         data["points"] = Items(self.points.values())
         data["environment"] = project.environment()
-        self._report_unread()
         project.list_unused()
         return data
 
@@ -169,7 +182,8 @@ class _Importer:
             if name not in self.points:
                 at, remedy = kite.at("fixed_point_indices"), suggest(name, self.points)
                 self.problems.append(Problem(at, f"there is no particle {name}", remedy))
-            self.points.get(name, {})["type"] = "STATIC"
+            else:
+                self.points[name]["type"] = "STATIC"
 
     def _add_segment(self, link: _Connection, a: str, b: str, kind: str, **values: object) -> str:
         """Elements share their names, so a segment's name also holds its ends."""
@@ -238,18 +252,19 @@ class _Importer:
         wing |= {"mass": self.kite.mass_without_bridles, "aero": project.aero_of_wings(1)[0]}
         return wing
 
-    def _report_unread(self) -> None:
+    def _report_unread(self) -> bool:
+        """Returns whether there are tubes."""
         if tubes := list(self._pop(*_TUBE_BLOCKS)):
             self.provenance.notice(
                 f"{self.file}: {', '.join(tubes)} are left out, so nothing holds the wing's shape."
             )
         for key, value in self.unread.items():
             is_table = isinstance(value, Record) and "data" in value
-            if is_table or (remedy := suggest(key, _Kite.model_fields)).startswith("Did"):
-                remedy = "Remove it, or check its spelling." if is_table else remedy
-                self.problems.append(Problem(self.unread.at(key), f"unknown key {key!r}", remedy))
+            if is_table or nearest(key, _KEYS, 0.8):
+                found, remedy = f"unknown key {key!r}", suggest(key, _KEYS)
+                self.problems.append(Problem(self.unread.at(key), found, remedy))
             self.provenance.ignore(self.file, key)
-        refuse(self.problems)
+        return bool(tubes)
 
 
 def _row(origin: Spec, block: str, name: str, **values: object) -> Record:

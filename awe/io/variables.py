@@ -14,7 +14,7 @@ from awe.core.located import Items, Record
 from awe.core.units import scale_of, split_quantity
 
 MAX_EXPRESSION_LENGTH = 200
-MAX_CHAIN = 32
+MAX_DEPTH = 64
 MAX_VALUES = 2_000_000
 
 _BASE_UNITS = ("m", "kg", "s", "rad")
@@ -46,7 +46,7 @@ class Variables:
         self.used: set[str] = set()
         self._values: dict[str, tuple[Any, int]] = {}
         self._chain: list[str] = []
-        self._count = 0
+        self._count = self._depth = 0
 
     def groups(self) -> dict[str, Any]:
         """Those that are mappings, such as a material. Tables need to know them."""
@@ -62,9 +62,9 @@ class Variables:
         if name in self._values:
             self._spend(self._values[name][1], at)
             return self._values[name][0]
-        if name in self._chain or len(self._chain) >= MAX_CHAIN:
-            found = f"variables depend on each other in a circle, or over {MAX_CHAIN} deep"
-            raise InputError(Problem(at, found, f"Break the chain {' -> '.join(self._chain)}."))
+        if name in self._chain:
+            found = f"these variables depend on each other: {' -> '.join((*self._chain, name))}"
+            raise InputError(Problem(at, found, "Give one of them a number."))
         before = self._count
         self._chain.append(name)
         try:
@@ -79,6 +79,16 @@ class Variables:
         if not self.written:
             return value
         self._spend(1, at)
+        if self._depth >= MAX_DEPTH:
+            found = f"variables are nested deeper than the limit of {MAX_DEPTH} levels"
+            raise InputError(Problem(at, found, "Shorten the chain."))
+        self._depth += 1
+        try:
+            return self._fill(value, at, arithmetic)
+        finally:
+            self._depth -= 1
+
+    def _fill(self, value: Any, at: Source, arithmetic: bool) -> Any:
         if isinstance(value, str):
             if value in self.written:
                 self.used.add(value)
@@ -115,6 +125,8 @@ class Variables:
         is_path = any(isinstance(node, ast.Attribute) for node in nodes)
         if is_path or not any(isinstance(n, ast.Name) and n.id in self.written for n in nodes):
             return text
+        for name in [n.id for n in nodes if isinstance(n, ast.Name) and n.id in self.written]:
+            self[name]  # first, so that a chain of expressions does not deepen the stack
         try:
             value, powers = self._walk(tree, at)
         except InputError:

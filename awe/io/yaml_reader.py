@@ -24,12 +24,14 @@ _WORDS: dict[str, Any] = {"true": True, "false": False, ".nan": float("nan")}
 _WORDS |= {f"{sign}.inf": float(f"{sign}inf") for sign in ("", "+", "-")}
 _WORDS |= dict.fromkeys(("", "~", "null", "nothing"))
 _TAGS = {f"tag:yaml.org,2002:{name}" for name in "float int bool null str seq map".split()}
+_TOO_DEEP = f"the data is nested deeper than the limit of {MAX_DEPTH} levels", "Flatten it."
 _SYNTAX_REMEDY = "Check the indentation (spaces, not tabs), brackets and quotes here."
 
 
 def read_yaml(path: str | Path, at: Source | None = None) -> Any:
     """The document in `path`, of Records, Items and scalars. `at` is where the file was named."""
-    return parse_yaml(read_text(Path(path), at), str(path))
+    # Text pasted from a web page or a PDF has no-break spaces where YAML needs plain ones.
+    return parse_yaml(read_text(Path(path), at).replace("\xa0", " "), str(path))
 
 
 def parse_yaml(text: str, file: str | None = None) -> Any:
@@ -41,7 +43,10 @@ def parse_yaml(text: str, file: str | None = None) -> Any:
         context = f" ({error.context} from line {opened.line + 1})" if opened else ""
         found = f"this is not valid YAML: {error.problem}{context}"
         at = Source(file, mark.line + 1 if mark else None)
-        raise InputError(Problem(at, found, _SYNTAX_REMEDY)) from None
+        too_deep = "nesting depth" in str(error.problem)  # the parser looks ahead of our own check
+        raise InputError(
+            Problem(at, *(_TOO_DEEP if too_deep else (found, _SYNTAX_REMEDY)))
+        ) from None
     except yaml.reader.ReaderError as error:
         at = Source(file, text.encode().count(b"\n", 0, error.position) + 1)
         found = f"this is not YAML text: {error.reason}"
@@ -97,6 +102,8 @@ class _Builder:
             is_text = event.tag.endswith(":str") if event.tag else event.style
             data = event.value if is_text else read_scalar(event.value)
             height = 0
+            if is_text and "\0" in data:
+                self.refuse(event, "this text holds a null character", "Remove it.")
         else:
             self.check_depth(event, depth + 1)
             deepest_before, self.deepest = self.deepest, depth + 1
@@ -109,8 +116,7 @@ class _Builder:
 
     def check_depth(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
-            found = f"the data is nested deeper than the limit of {MAX_DEPTH} levels"
-            self.refuse(event, found, "Flatten it.")
+            self.refuse(event, *_TOO_DEEP)
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
@@ -134,7 +140,7 @@ class _Builder:
         return items
 
     def mapping(self, start: Any, path: str, depth: int) -> Record:
-        record = Record(place=self.place(start), path=path)
+        record, merged = Record(place=self.place(start), path=path), list[Any]()
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
             key = self.value(event, path, depth)
             if isinstance(key, list | dict):
@@ -142,18 +148,19 @@ class _Builder:
             following = self.next_event()
             inner_path = path if type(following) is yaml.ScalarEvent else join_path(path, key)
             value = self.value(following, inner_path, depth)
+            if key == "<<" and not event.style:
+                merged += value if isinstance(value, list) else [value]
+                continue
             if key in record:
                 found = f"the key {key!r} is already given on line {record.place_of(key)[1]}"
                 at = Source(*self.place(event), path)
                 self.problems.append(Problem(at, found, "Keep one of the two."))
             record.put(key, value, self.place(event))
-        if "<<" in record:
-            self.merge(start, record)
+        self.merge(start, record, merged)
         return record
 
-    def merge(self, start: Any, record: Record) -> None:
-        merged = record.pop("<<")
-        for other in merged if isinstance(merged, list) else [merged]:
+    def merge(self, start: Any, record: Record, merged: list[Any]) -> None:
+        for other in merged:
             if not isinstance(other, Record):
                 self.refuse(start, "'<<' is followed by no mapping", "Write '<<: *anchor'.")
             for key in other:

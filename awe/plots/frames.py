@@ -53,9 +53,6 @@ def plot_views(system: SystemStructure, body: Body | None) -> Figure:
         if body:
             sketch.frames_of(scene, body)
         axes.set_title(title)
-        # Body x points aft: the front is seen along +x, and from above the nose is at the top.
-        axes.xaxis.set_inverted(columns == (1, 2))
-        axes.yaxis.set_inverted(columns == (1, 0))
     return figure
 
 
@@ -111,7 +108,7 @@ def plot_steps(system: SystemStructure, body: Body | None) -> Figure:
             for pose in scene.poses.values():
                 sketch.triad(*pose, "b")
             axes.set_title(
-                "close up" if near else f"{name_of(transform.name)}: {label}", fontsize=11
+                "" if near else f"Transform {name_of(transform.name)}: {label}", fontsize=11
             )
     return figure
 
@@ -119,7 +116,8 @@ def plot_steps(system: SystemStructure, body: Body | None) -> Figure:
 def _figure(
     system: SystemStructure, body: Body | None, size: tuple[float, float], legend: Iterable[str]
 ) -> Figure:
-    figure = Figure(figsize=size, layout="constrained")
+    figure = Figure(figsize=size)
+    figure.set_layout_engine("constrained", h_pad=0.14)
     parts = [system.provenance.files[0].name] if system.provenance.files else []
     if body:
         parts.append(

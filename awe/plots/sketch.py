@@ -104,13 +104,18 @@ class Sketch:
         for letter, k in zip("xyz", columns, strict=False):
             limits = self.low[k], self.high[k]
             axes.set(**{f"{letter}lim": limits, f"{letter}label": f"${'xyz'[k]}_{frame}$ (m)"})
-            getattr(axes, f"{letter}axis").set_major_locator(MaxNLocator(5))
+            getattr(axes, f"{letter}axis").set_major_locator(
+                MaxNLocator(6 if self.flat else 4, steps=[1, 2, 5, 10])
+            )
         axes.tick_params(labelsize=8)
         if self.flat:
             axes.set_aspect("equal")
             axes.grid(alpha=0.25)
+            # x points aft: the front is seen along +x, and from above the nose is at the top.
+            axes.xaxis.set_inverted(columns == (1, 2))
+            axes.yaxis.set_inverted(columns == (1, 0))
         else:
-            axes.set_box_aspect(reach, zoom=0.95)
+            axes.set_box_aspect(reach, zoom=0.88)
             axes.set_proj_type("ortho")
             axes.view_init(elev=20, azim=-125)
             axes.computed_zorder = False
@@ -120,13 +125,13 @@ class Sketch:
 
     def lines(self, ends: Any, **style: Any) -> None:
         if len(ends):
-            kind = LineCollection if self.flat else Line3DCollection
+            kind: Any = LineCollection if self.flat else Line3DCollection
             self.axes.add_collection(
                 kind(np.asarray(ends)[..., self.columns], **style), autolim=False
             )
 
     def faces(self, corners: Floats, **style: Any) -> None:
-        kind = PolyCollection if self.flat else Poly3DCollection
+        kind: Any = PolyCollection if self.flat else Poly3DCollection
         self.axes.add_collection(kind(corners[..., self.columns], **style), autolim=False)
 
     def marks(self, positions: Any, marker: str, colour: str, size: float) -> None:
@@ -136,8 +141,8 @@ class Sketch:
                 *coordinates, marker, color=colour, ms=size, zorder=5, scalex=False, scaley=False
             )
 
-    def label(self, position: Floats, text: str, colour: str, align: str = "center") -> None:
-        style = {"color": colour, "fontsize": 9, "ha": align, "va": "center", "zorder": 7}
+    def label(self, position: Floats, text: str, colour: str) -> None:
+        style = {"color": colour, "fontsize": 9, "ha": "center", "va": "center", "zorder": 7}
         self.axes.text(*position[self.columns], text, path_effects=_HALO, **style)
 
     def triad(self, origin: Floats, axes: Floats, frame: str, share: float = 0.2) -> None:
@@ -176,20 +181,19 @@ class Sketch:
         self.triad(origin, axes, "b")
         if body.mass:
             com = scene.place(body, body.com_offset_b)
-            self.triad(com, axes @ body.R_b_to_p.T, "p", share=0.14)
+            self.triad(com, axes @ body.R_b_to_p.T, "p", share=0.24)
             self.marks([com], "X", "black", 7)
         if not (references and isinstance(body, Wing) and body.z_ref_points and body.y_ref_points):
             return
-        labels: dict[tuple[float, ...], list[str]] = {}
         for axis, pair in (("z", body.z_ref_points), ("y", body.y_ref_points)):
-            ends = [sum(w * scene.points[n] for n, w in end.items()) for end in pair]
+            ends = np.array([sum(w * scene.points[n] for n, w in end.items()) for end in pair])
             self.lines([ends], colors=_REFERENCE, lw=1, ls=":", zorder=4)
             self.marks(ends, "D", _REFERENCE, 4)
-            for number, end in enumerate(np.array(ends), 1):
-                labels.setdefault(tuple(end), []).append(f"{axis}{number}")
-        for end, names in labels.items():
-            if self.holds(np.array(end)):
-                self.label(np.array(end), f"  {', '.join(names)}", "#af601a", align="left")
+            if self.flat and np.ptp(ends[:, self.columns], axis=0).max() > 0.05 * self.size:
+                style = {"textcoords": "offset points", "color": "#af601a", "ha": "center"}
+                for number, end in enumerate(ends[:, self.columns], 1):
+                    offset = (0, 7) if axis == "y" else (11, -12)
+                    self.axes.annotate(f"{axis}{number}", end, offset, fontsize=8, **style)
 
     def _clipped(self, ends: Floats) -> Floats:
         """Cut to the limits, which three-dimensional axes do not do themselves."""

@@ -1,1 +1,1 @@
-"""Frozen, validated input."""
+"""Frozen, validated input: one class for each kind of row in our files."""

@@ -1,5 +1,6 @@
 """The base of all validated input, and the number types that accept units."""
 
+import math
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from pydantic_core import PydanticCustomError, core_schema
 from awe.core.errors import Source
 from awe.core.located import Record
 from awe.core.units import parse_quantity, scale_of
+
+_LARGEST = 1e30
 
 
 def refusal(found: str, remedy: str, key: str | None = None) -> PydanticCustomError:
@@ -50,12 +53,14 @@ class Unit:
     def _read(self, value: Any) -> Any:
         if isinstance(value, str):
             try:
-                return parse_quantity(value, self.symbol)
+                value = parse_quantity(value, self.symbol)
             except ValueError as error:
                 kind = f" in {self.symbol}, or with a unit of that kind" if self.symbol else ""
                 raise refusal(str(error), f"Write a plain number{kind}.") from None
         if isinstance(value, bool):
             raise refusal(f"{str(value).lower()} is not a number", "Write a number.")
+        if isinstance(value, float) and _LARGEST < abs(value) < math.inf:
+            raise refusal(f"{value:g} is too large", f"Keep numbers below {_LARGEST:g}.")
         return value
 
 
@@ -64,9 +69,11 @@ def _read_name(value: Any) -> Any:
 
 
 def _read_vector(value: Any) -> Any:
+    if isinstance(value, str) and value.count(";") == 2:
+        return tuple(value.split(";"))
     if isinstance(value, list | tuple | np.ndarray) and len(value) == 3:
         return tuple(value)
-    remedy = "Write [x, y, z], with points as decimal marks."
+    remedy = "Write [x, y, z] with decimal points, or x; y; z without brackets."
     raise refusal(f"expected three numbers, found {brief(value)}", remedy)
 
 

@@ -51,7 +51,7 @@ class Carrier(Part):
     type: Literal["DYNAMIC", "STATIC"] = "DYNAMIC"
     """A STATIC rigid wing or body is fixed in the world."""
     points: tuple[Name, ...] = ()
-    """Its points, besides those that name it."""
+    """Its points, besides those that name it and those of its chords and stations."""
     mass: Annotated[Mass, Field(ge=0)] | None = None
     """Its own mass, without its points and lines. With a mesh: the weighed mass."""
     com: Position | None = None
@@ -165,18 +165,22 @@ class Wing(Carrier):
 class Station(Mirrored):
     """One chord of a wing. On a rigid wing it may twist."""
 
-    REFERS_TO = {"points": "points"}
+    REFERS_TO = {"points": "points", "actuator": "actuators"}
 
     points: tuple[Name, ...] = Field(min_length=2)
     """Along the chord, from the leading to the trailing edge."""
     type: Literal["STATIC", "DYNAMIC", "KINEMATIC"] = "STATIC"
-    """Fixed, twisted by its loads, or driven as a flap."""
+    """Fixed, twisted by its loads, or turned by an actuator."""
     moment_frac: Number = Field(default=0.25, ge=0, le=1)
     """The pivot's place along the chord."""
     stiffness: Annotated[float, Field(ge=0), Unit("N m/rad")] = 0
     """Against twist."""
     damping: Rate = Field(default=0, ge=0)
     """Of the rate of twist."""
+    actuator: Name | None = None
+    """Turns a KINEMATIC station."""
+    gain: Angle = 1
+    """Its twist for an actuator value of one, positive trailing edge down."""
 
 
 class Transform(Part):

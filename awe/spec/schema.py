@@ -19,16 +19,9 @@ from awe.spec.system import BLOCKS, SystemSpec
 
 Json = dict[str, Any]
 
-FILE_KEYS: dict[str, Json] = {
-    "include": {
-        "type": ["string", "array"],
-        "description": "Files or bundled models to start from. This file's rows change theirs.",
-    },
-    "variables": {"type": "object", "description": "Named values, for use in any cell."},
-}
 _BOUNDS = {"gt": "exclusiveMinimum", "ge": "minimum", "lt": "exclusiveMaximum", "le": "maximum"}
 _SIMPLE: dict[Any, Json] = {
-    bool: {"type": ["boolean", "string"], "enum": [True, False]},
+    bool: {"type": "boolean"},
     int: {"type": ["integer", "string"]},
     float: {"type": ["number", "string"]},
     str: {"type": ["string", "number"]},
@@ -91,7 +84,7 @@ def _field_docs(model: type[Spec]) -> dict[str, str]:
 def json_schema() -> Json:
     """No key is required, since an included file may give it; any value may be a variable."""
     root, *others = map(_object, models := all_specs())
-    root["properties"] |= FILE_KEYS
+    root["properties"] |= {key: {"description": text} for key, text in SystemSpec.FILE_KEYS.items()}
     definitions = {model.__name__: schema for model, schema in zip(models[1:], others, strict=True)}
     for block, model in BLOCKS.items():
         remove = {"type": "boolean", "description": "Drop the included row of this name."}
@@ -107,7 +100,7 @@ def _reference(model: type[Spec]) -> Json:
 
 
 def _object(model: type[Spec]) -> Json:
-    properties = {}
+    properties: Json = {}
     for key in keys_of(model):
         unit = f" [{key.unit}]" if key.unit else ""
         value = _value(key.annotation)
@@ -153,8 +146,8 @@ def _value(annotation: Any) -> Json:
 def _annotated(base: Any, *marks: Any) -> Json:
     schema = _value(base)
     limits = [limit for mark in marks for limit in (mark, *getattr(mark, "metadata", ()))]
-    for ours, theirs in _BOUNDS.items():
-        schema |= {theirs: getattr(limit, ours) for limit in limits if hasattr(limit, ours)}
+    for limit in limits:
+        schema |= {_BOUNDS[key]: getattr(limit, key) for key in _BOUNDS if hasattr(limit, key)}
     # Such a validator reads shorter forms too, which a schema cannot know.
     has_short_forms = any(isinstance(mark, BeforeValidator) and mark is not THREE for mark in marks)
     return {} if has_short_forms and base is not str else schema

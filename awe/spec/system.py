@@ -1,7 +1,7 @@
 """A whole system, as one file describes it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, model_validator
 
@@ -29,6 +29,12 @@ class LawUse(Part):
 
 class SystemSpec(Spec):
     """A kite, or any system of points, lines and bodies."""
+
+    FILE_KEYS: ClassVar[dict[str, str]] = {
+        "include": "Files or bundled models to start from. This file's rows change theirs.",
+        "variables": "Named values, for use in any cell.",
+    }
+    """What a file may hold besides; reading it resolves these."""
 
     format: Literal[1] = 1
     """The version of this format."""

@@ -13,6 +13,7 @@ from awe.spec.base import Spec, brief, fold, keyed_by_name, nested_specs, spelli
 
 S = TypeVar("S", bound=Spec)
 
+_MOST_EXPLAINED = 1000
 _BOUNDS = {
     "greater_than": ("gt", "above {}"),
     "greater_than_equal": ("ge", "of {} or more"),
@@ -37,7 +38,8 @@ def validate(model: type[S], data: Any) -> S:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        problems = (_explain(model, data, details) for details in error.errors(include_url=False))
+        errors = error.errors(include_url=False)[:_MOST_EXPLAINED]
+        problems = (_explain(model, data, details) for details in errors)
         raise InputError(*dict.fromkeys(problems)) from None
 
 
@@ -68,12 +70,12 @@ def _explain(root: type[Spec], data: Any, error: ErrorDetails) -> Problem:
 
 def _unknown_key(at: Source, model: type[Spec], key: Any, value: Any) -> Problem:
     keys = spellings(model)
-    if value is None and str(key)[:1].isdigit():
+    if str(key)[:1].isdigit() and value in (None, key):
         remedy = "Write decimals with a point: inside {} or [] a comma separates values."
         return Problem(at, f"{key!r} stands alone", remedy)
     if fold(key) in keys:
         return Problem(at, f"{keys[fold(key)]!r} is given twice", "Keep one of the two.")
-    known = list(dict.fromkeys(keys.values()))
+    known = [*dict.fromkeys(keys.values()), *getattr(model, "FILE_KEYS", ())]
     containing = [name for name in known if fold(key) in name.split("_")]
     remedy = suggest(containing[0] if len(containing) == 1 else fold(key), known)
     return Problem(at, f"unknown key {key!r}", remedy)

@@ -35,7 +35,6 @@ class Blueprint:
     """
 
     def __init__(self, spec: SystemSpec) -> None:
-        check_size(spec)
         spec = mirrored(spec)
         check_size(spec)
         self.spec = spec = resolve_names(spec)
@@ -137,12 +136,24 @@ class Blueprint:
     def _assign_points(self) -> Iterator[Problem]:
         claims = [(name, c.name) for c in self.carriers.values() for name in c.points]
         for point in self.points.values():
-            claims += [(point.name, point.body)] if point.body else []
-            if point.wing and point.type != "STATIC":
-                claims.append((point.name, point.wing))
+            claims += [(point.name, owner) for owner in (point.body, point.wing) if owner]
         for wing in self.spec.wings:
             chords = [*wing.chords, *(self.stations[s].points for s in self.stations_of(wing))]
             claims += [(name, wing.name) for chord in chords for name in chord]
+        claimed = {name for name, _ in claims}
+        for name, point in self.points.items():
+            if point.type in ("BODY_STATIC", "WING") and name not in claimed:
+                if len(self.carriers) == 1:
+                    claims.append((name, next(iter(self.carriers))))
+                    continue
+                found = f"{name!r} is of type {point.type}, but no wing or body has it"
+                remedy = "Give it a 'wing' or 'body', or list it in that one's 'points'."
+                yield Problem(point.at("type"), found, remedy)
+        owners = {owner for _, owner in claims}
+        for wing in self.spec.wings:
+            if not wing.rigid and wing.name not in owners:
+                references = [*(wing.z_ref_points or ()), *(wing.y_ref_points or ())]
+                claims += [(name, wing.name) for reference in references for name in reference]
         for name, owner in dict.fromkeys(claims):
             point, carrier = self.points[name], self.carriers[owner]
             if name in self.owner:
@@ -150,14 +161,8 @@ class Blueprint:
                 yield Problem(point.source, found, "Keep it in one, and join them with a segment.")
             elif point.type == "STATIC" and carrier.rigid and carrier.type != "STATIC":
                 found = f"{name!r} is STATIC, but {owner!r} carries it and can move"
-                remedy = f"Make it BODY_STATIC, or give {owner!r} 'type: STATIC'."
+                remedy = f"Take it out, make it BODY_STATIC, or give {owner!r} 'type: STATIC'."
                 yield Problem(point.at("type"), found, remedy)
             else:
                 self.owner[name] = owner
                 self.members[owner].append(name)
-        claimed = {name for name, _ in claims}
-        for name, point in self.points.items():
-            if point.type in ("BODY_STATIC", "WING") and name not in claimed:
-                found = f"{name!r} is of type {point.type}, but no wing or body has it"
-                remedy = "Give it a 'wing' or 'body', or list it in that one's 'points'."
-                yield Problem(point.at("type"), found, remedy)

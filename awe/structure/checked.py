@@ -12,17 +12,20 @@ from awe.spec.base import spellings
 from awe.spec.system import BLOCKS, SystemSpec, name_rows
 from awe.spec.validation import validate
 from awe.structure.mirror import image_name, mirrored
-from awe.structure.names import check_size, resolve_names
+from awe.structure.names import check_panels, check_size, resolve_names
 
 
 def checked_spec(data: SystemSpec | Mapping[str, Any]) -> SystemSpec:
     try:
-        return validate(SystemSpec, data)
+        spec = validate(SystemSpec, data)
     except InputError as error:
         few = len(error.problems) < MAX_PROBLEMS_SHOWN and isinstance(data, Mapping)
         more = _unknown_names(SystemSpec.respell(dict(data))) if few else ()
         problems = dict.fromkeys((*error.problems, *more))
         raise InputError(*sorted(problems, key=_in_file_order)) from None
+    check_size(spec)
+    check_panels(spec)
+    return spec
 
 
 def _in_file_order(problem: Problem) -> tuple[str, int]:

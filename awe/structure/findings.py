@@ -62,7 +62,7 @@ def _loose_parts(system: SystemStructure) -> Iterator[Finding]:
     bases = {row.base_point for row in plan.spec.transforms}
     alone = [names[0] for names in groups.values() if len(names) == 1 and names[0] not in bases]
     if alone := [name for name in alone if not system.points[name].body]:
-        message = f"No line is joined to the loose point{'s' * (len(alone) > 1)} {_some(map(repr, alone))}."
+        message = f"No line is joined to these loose points: {_some(map(repr, alone))}."
         yield Finding("loose", system.source("points", alone[0]), message, tuple(alone))
     for names in groups.values():
         if len(names) > 1 and not any(map(plan.is_fixed, names)):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from awe.aero.spacing import DEFAULT_PANELS
 from awe.core.errors import MAX_PROBLEMS_SHOWN, Problem, refuse, suggest
 from awe.spec.base import Spec
 from awe.spec.lines import MAX_SEGMENTS, Tether
@@ -11,6 +12,7 @@ from awe.spec.system import BLOCKS, SystemSpec
 S = TypeVar("S", bound=Spec)
 
 DEFAULT_TETHER_SEGMENTS = 6
+MAX_SYSTEM_PANELS = 10_000
 _SINGULAR = {"carriers": "wing or body", "bodies": "body", "winches": "winch"}
 
 
@@ -35,6 +37,16 @@ def check_size(spec: SystemSpec) -> None:
         if total > MAX_SEGMENTS:
             found = f"the system has more than the limit of {MAX_SEGMENTS:,} segments"
             refuse([Problem(tether.at("n_segments"), found, "Use fewer segments.")])
+
+
+def check_panels(spec: SystemSpec) -> None:
+    """Refuse too many panels before any wing's files are read."""
+    total = 0
+    for wing in spec.wings:
+        total += (wing.aero.panels or DEFAULT_PANELS) if wing.aero else 0
+        if total > MAX_SYSTEM_PANELS:
+            found = f"the wings have more than the limit of {MAX_SYSTEM_PANELS:,} panels in all"
+            refuse([Problem(wing.at("aero"), found, "Use fewer panels.")])
 
 
 def renamed(row: S, rename: Callable[[str, str, str], str]) -> S:

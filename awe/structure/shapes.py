@@ -55,7 +55,7 @@ def shape_of(plan: Blueprint, row: Wing | Body, masses: Floats, provenance: Prov
         if total <= 0:
             found = f"the weights of {_names(reference)} sum to {total:g}"
             raise InputError(*problems, Problem(row.at(key), found, "Make them sum to 1."))
-        if abs(total - 1) > 1e-6 and set(reference.values()) != {1}:
+        if abs(total - 1) > 1e-6 and not all(map(float.is_integer, reference.values())):
             provenance.notice(f"{row.at(key)}: weights that sum to {total:g} are scaled to 1.")
         return {name: weight / total for name, weight in reference.items()}
 
@@ -106,10 +106,7 @@ def _check_axes(plan: Blueprint, wing: Wing, z_pair: Pair, y_pair: Pair) -> Iter
 
 
 def _check_mass(plan: Blueprint, row: Wing | Body, mass: MassProperties) -> Iterator[Problem]:
-    if not plan.members[row.name] and not row.rigid:
-        remedy = "List them in its 'points', or give each a 'wing'."
-        yield Problem(row.source, f"{row.name!r} has no points", remedy)
-    elif row.rigid and row.type != "STATIC":
+    if row.rigid and row.type != "STATIC":
         moments = np.linalg.eigvalsh(mass.inertia)
         if not (mass.mass or row.mass):
             remedy = "Give it a 'mass', a 'mesh', or points with 'extra_mass'."
@@ -139,7 +136,7 @@ def chords_of(plan: Blueprint, wing: Wing, shape: Shape) -> tuple[tuple[str, str
 
     stations = [plan.stations[name].points for name in plan.stations_of(wing)]
     chords: Any = wing.chords or tuple((points[0], points[-1]) for points in stations)
-    if wing.aero and not wing.rigid:
+    if wing.aero and wing.aero.has_panels and not wing.rigid:
         members = plan.members[wing.name]
         if not chords and len(members) % 2 == 0:
             pairs = zip(members[::2], members[1::2], strict=True)
@@ -165,5 +162,6 @@ def surface_of(
     if chords and not (wing.rigid and wing.aero.sections):
         le, te = (plan.pos_cad[[plan.node[n] for n in edge]] for edge in zip(*chords, strict=True))
         chords_cad = le, te
-    surface = wing.aero.surface(wing.name, shape.R_b_to_c, shape.pos_cad, chords_cad)
+    points_cad = {name: plan.pos_cad[node] for name, node in plan.node.items()}
+    surface = wing.aero.surface(wing.name, shape.R_b_to_c, shape.pos_cad, chords_cad, points_cad)
     return surface.moved(np.eye(3), np.array([0, 0, wing.aero_z_offset]))

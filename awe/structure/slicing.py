@@ -24,7 +24,7 @@ def slice_wing(corners: Floats, count: int) -> tuple[Floats, Floats]:
         places = np.arctan2(starts[:, 1] - pivot[0], up * (starts[:, 2] - pivot[1]))
     shares = np.sin(np.linspace(-np.pi / 2, np.pi / 2, count))
     shares = (0.5 * shares + 0.5 * np.linspace(-1, 1, count)) * (1 - _TIP_INSET)
-    edges = []
+    edges: list[list[Floats]] = []
     for place in (places.max() + places.min()) / 2 - shares * np.ptp(places) / 2:
         if pivot is None:
             on_plane, normal, outward = np.array([place, 0]), np.array([1.0, 0]), np.zeros(2)
