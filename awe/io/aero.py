@@ -38,7 +38,7 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
     files = [] if files is None else files
     if isinstance(aero, Aero):
         surfaces = tuple(read_aero(other, files) for other in aero.surfaces)
-        plates = [p.replace(airfoil=_read_airfoils([p.airfoil], files)[0]) for p in aero.plates]
+        plates = [p.replace(airfoil=_read_own_airfoil(p, files)) for p in aero.plates]
         aero = aero.replace(surfaces=surfaces, plates=tuple(plates))
     if aero.geometry:
         path = _path(aero, "geometry", files)
@@ -47,7 +47,7 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
         airfoils = {airfoil.name: airfoil for airfoil in (*given.airfoils, *aero.airfoils)}
         aero = aero.replace(geometry=None, sections=given.sections, airfoils=[*airfoils.values()])
     if aero.airfoil:
-        return aero.replace(airfoil=_read_airfoils([aero.airfoil], files)[0], airfoils=())
+        return aero.replace(airfoil=_read_own_airfoil(aero, files), airfoils=())
     return aero.replace(airfoils=_read_airfoils(aero.airfoils, files))
 
 
@@ -129,6 +129,13 @@ def _path(spec: Spec, key: str, files: list[Path]) -> Path:
     if path not in files:
         files.append(path)
     return path
+
+
+def _read_own_airfoil(owner: Any, files: list[Path]) -> Airfoil:
+    airfoil, at = owner.airfoil, owner.at("airfoil")
+    if airfoil.file and at.file and not airfoil.source.file:  # a bare path has no place of its own
+        airfoil = validate(Airfoil, Record({"file": airfoil.file}, (at.file, at.line), at.path))
+    return _read_airfoils([airfoil], files)[0]
 
 
 def _read_airfoils(airfoils: Iterable[Airfoil], files: list[Path]) -> tuple[Airfoil, ...]:

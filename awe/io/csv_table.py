@@ -13,6 +13,7 @@ from awe.io.text import read_text
 
 MAX_ROWS = 100_000
 _DELIMITERS = (";", "\t", ",", "|", " ")
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]).*")  # but not a spreadsheet's #DIV/0!
 _UNIT = re.compile(r"\s*[\[(].*|°$|[_ ](deg|rad)\w*$")
 
 
@@ -98,7 +99,7 @@ def _rows(
 ) -> dict[int, list[str]]:
     rows = {}
     for number, line in enumerate(lines[start:], start + 1):
-        cells = _cells(line.partition("#")[0], delimiter)
+        cells = _cells(_COMMENT.sub("", line), delimiter)
         is_rule = not any(character.isalnum() for character in "".join(cells))
         if is_rule or cells == headers:
             continue

@@ -15,7 +15,7 @@ _COEFFICIENTS = ("CL", "CD", "CS", "CMx", "CMy", "CMz")
 def read_measured(path: str | Path) -> dict[str, Floats]:
     """Columns `alpha` and `beta` in degrees, and those of CL to CMz that the CSV file has.
 
-    An empty cell is NaN. Without a `beta` column there is no sideslip.
+    An empty coefficient is NaN. Without a `beta` column there is no sideslip.
     """
     table = read_table(Path(path), None, _is_header, "alpha and CL, CD or another coefficient")
     spellings = {"alpha": ALPHA_NAMES, "beta": ("beta", "β", "sideslip")}
@@ -23,8 +23,10 @@ def read_measured(path: str | Path) -> dict[str, Floats]:
     data = {"beta": np.zeros(len(table.rows))}
     for name, names in spellings.items():
         if (k := table.find(*names)) is not None:
-            cells = [table.number(n, k) if table.cell(n, k) else math.nan for n in table.rows]
-            data[name] = np.array(cells)
+            gaps = {n for n in table.rows if name in _COEFFICIENTS and not table.cell(n, k)}
+            data[name] = np.array(
+                [math.nan if n in gaps else table.number(n, k) for n in table.rows]
+            )
     return data
 
 

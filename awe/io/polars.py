@@ -13,7 +13,8 @@ from awe.io.csv_table import Table, bare_name, read_table
 from awe.spec.airfoil import Polar
 
 ALPHA_NAMES = ("alpha", "aoa", "α", "alfa", "angleofattack")
-_CM_NAMES = ("cm", "cmpitch", "cmy", "cm025", "cmc4")
+_CM_NAMES = ("cm", "cmpitch", "cmy", "moment")
+_OTHER_MOMENTS = ("cmroll", "cmyaw", "cmx", "cmz")
 _XFOIL_REYNOLDS = re.compile(r"Re\s*=\s*([\d.]+)\s*e\s*(\d)\b")
 _MAX_COEFFICIENT = 50.0
 _REPEAT_TOLERANCE = 0.02
@@ -27,7 +28,9 @@ def read_polars(path: str | Path, at: Source | None = None) -> list[Polar]:
     """The polars in a CSV or XFOIL file: one, or one for each `flap` and `reynolds` in it."""
     table = read_table(Path(path), at, _names_a_polar, "alpha, cl and cd")
     alpha = table.find(*ALPHA_NAMES) or 0
-    columns = alpha, table.find("cl"), table.find("cd"), table.find(*_CM_NAMES)
+    moments = [name for name in map(bare_name, table.headers) if name.startswith("cm")]
+    cm = table.find(*_CM_NAMES, *(name for name in moments if name not in _OTHER_MOMENTS))
+    columns = alpha, table.find("cl"), table.find("cd"), cm
     flap, reynolds = table.find("flap", "delta", "δ"), table.find("reynolds", "re")
     stated = _XFOIL_REYNOLDS.search(table.preamble)
     file_reynolds = float(f"{stated[1]}e{stated[2]}") if stated else None

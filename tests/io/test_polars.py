@@ -33,6 +33,7 @@ SAME = {
     "blank rows": CLEAN.replace("\n", "\n\n,,,\n"),
     "title": f"Our foil, at Re 5e5\n\n{CLEAN}",
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "comments": CLEAN.replace("cm", "Cm_c/4").replace("-0.06", "-0.06  # checked\n# twice"),
     "tabs": CLEAN.replace(",", "\t"),
     "radians": RADIANS,
     "named radians": RADIANS.replace("alpha", "alpha_rad"),
@@ -59,6 +60,7 @@ def test_a_polar_is_the_same_however_it_is_saved(tmp_path, form):
     "content, message",
     [
         (CLEAN.replace("0.55", "nan"), r"polar.csv:4: 'cl' is 'nan'"),
+        (CLEAN.replace("-2,", "#N/A,"), r"polar.csv:2: 'alpha' is '#N/A'"),
         (CLEAN.replace("0.01,", ","), r"polar.csv:3: 'cd' is empty"),
         (CLEAN + "0,0.4,0.01,0\n", r"polar.csv:5: alpha 0 has other coefficients on line 3"),
         (CLEAN.replace(".", ","), r"polar.csv:2: this row has 7 values"),

@@ -52,6 +52,13 @@ def test_a_mirrored_half_in_our_format_equals_the_whole_geometry_file(write):
     assert theirs.area == 7.5 and "from -5.0° to 12.0°" in theirs.note[2].item()
 
 
+def test_a_bare_polar_path_counts_from_the_file_that_names_it(write):
+    text = OURS.partition("  airfoils:")[0] + "  airfoil: polars/tip.csv\n"
+    assert awe.polar(write(text), 0).CD == pytest.approx(0.014, rel=0.03)
+    with pytest.raises(awe.InputError, match=r"wing.yaml:6.*does not exist"):
+        awe.load_wing(write(text.replace("tip.csv", "top.csv")))
+
+
 @pytest.mark.parametrize("path", ["method", "aero.method", "wings.main.aero.method"])
 def test_overrides_reach_a_wing_on_its_own(write, path):
     wing = awe.load_wing(write(GEOMETRY), panels=12, overrides={path: "lifting_line"})
