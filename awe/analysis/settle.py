@@ -25,7 +25,7 @@ from awe.structure.system import SystemStructure
 from awe.symbolic.law import Law
 
 _EASING_TIME = 2.0
-_PHASES = ((3.0, 50.0), (2.0, 15.0), (3.0, 5.0))
+_PHASES = ((3.0, 50.0), (2.0, 15.0), (4.0, 5.0), (8.0, 2.0))
 """Each a duration, and a damping rate in 1/s."""
 _HOLD_RATE = 300.0
 """The natural frequency, in rad/s, of a wing on the springs that hold its pose."""

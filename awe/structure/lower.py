@@ -16,9 +16,12 @@ from awe.structure.lower_laws import lower_laws
 from awe.structure.lower_lines import ease_rest_lengths, lower_actuators, lower_lines
 from awe.structure.lower_twist import lower_twist
 from awe.structure.lowering import Lowering
+from awe.symbolic.kernel import compile_ahead
 
 if TYPE_CHECKING:
     from awe.structure.system import SystemStructure
+
+_KITE_LAWS = ("points", "lines", "reels", "bodies", "bearings", "panel")
 
 
 def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:
@@ -26,6 +29,8 @@ def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:
 
     An `easing` drive starts at 1, where every rest length is as placed, and ends at 0.
     """
+    if system.wings:  # so that after one kite, no other waits for the compiler
+        compile_ahead(*(f"awe.laws.{name}" for name in _KITE_LAWS))
     lowering = Lowering(system, Builder(air_of(system.environment)))
     lower_bodies(lowering)
     lower_actuators(lowering)

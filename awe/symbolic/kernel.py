@@ -14,7 +14,7 @@ import numpy as np
 from awe.core.files import atomic_path
 from awe.symbolic.cache import cache_folder, sources_of
 from awe.symbolic.jit import announce_compilation, compile_callback
-from awe.symbolic.law import Law
+from awe.symbolic.law import LAWS, Law
 
 # The count of rows, then the addresses of: the rows' nodes and blocks, the rows' values, the
 # nodes, the matrix and the request.
@@ -47,6 +47,17 @@ def kernel_of(law: Law, exact: bool = False) -> Kernel:
     )
     callback = compile_callback(module.kernel, _SIGNATURE, Path(str(module.__file__)).parent)
     return Kernel(row, dict(module.OUTPUTS), module.LOADED, callback)
+
+
+@cache
+def compile_ahead(*modules: str) -> None:
+    """Compile the laws of our `modules` now, unless an earlier process has."""
+    done = cache_folder("ahead", numba.__version__, *sources_of(__name__, *modules))
+    if not done.exists():
+        for law in list(LAWS.values()):
+            if law.function.__module__ in modules:
+                kernel_of(law)
+        done.touch()
 
 
 def _generated_module(law: Law, stiffness: bool) -> ModuleType:

@@ -1,0 +1,99 @@
+"""Time the V3 kite's figures of eight beside SciPy's BDF, and time a cold and a warm start.
+
+The kite is in the folder that AWE_REFERENCE_DATA names, by default ../shared/data.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import numpy as np
+
+import awe
+
+SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+V3 = Path(os.environ.get("AWE_REFERENCE_DATA", SHARED)) / "kites/v3/figure_eight.yaml"
+FORCE_LIMIT, POSITION_LIMIT = 0.01, 0.5
+
+
+def timed(system, duration, **settings):
+    """A run, and its speed in CPU time. Settling is left out; all else that it does counts."""
+    settings.setdefault("start", awe.Simulation(system).state)
+    began = time.process_time()
+    result = awe.simulate(system, duration, **settings)
+    return result, duration / (time.process_time() - began)
+
+
+def logged_eight(system):
+    """The state 40 s into the flight, and the steering of the next 10 s."""
+    sim = awe.Simulation(system)
+    sim.step(40)
+    start, times = sim.state, np.arange(201) * 0.05
+    for _ in times[1:]:
+        sim.step(0.05)
+    steering = sim.result().actuator_value.sel(actuator="steering").values[1:]
+    return {"start": start, "commands": {"steering": (times, steering)}}
+
+
+def errors(result, reference):
+    force = abs(result.tether_force / reference.tether_force - 1).values.max()
+    return force, np.linalg.norm(result.pos_w - reference.pos_w, axis=2).max()
+
+
+def report(label, error, speed=None):
+    pace = f", {speed:.3g} times real time" if speed else ""
+    print(f"  {label:30} {error[0]:6.2%} in force, {error[1]:.2f} m{pace}", flush=True)
+
+
+def flight():
+    system = awe.load(V3)
+    timed(system, 1)
+    speed = max(timed(system, 300)[1] for _ in range(3))
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"300 s of eights, controlled and logged: {speed:.0f} times real time, {megabytes:.0f} MB"
+    )
+
+    print("10 s replayed, against a run 1000 times tighter:")
+    replay = logged_eight(system)
+    reference, _ = timed(system, 10, rtol=1e-6, **replay)
+    report("default", errors(timed(system, 10, **replay)[0], reference))
+    radau, _ = timed(system, 10, integrator="scipy-radau", **replay)
+    report("SciPy Radau, rtol 0.001", errors(radau, reference))
+    passing = []
+    for rtol in (3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4):
+        result, pace = timed(system, 10, integrator="scipy-bdf", rtol=rtol, **replay)
+        force, position = errors(result, reference)
+        report(f"SciPy BDF, rtol {rtol:g}", (force, position), pace)
+        if force < FORCE_LIMIT and position < POSITION_LIMIT:
+            passing.append(pace)
+    print(f"Against the fastest SciPy BDF within 1% and 0.5 m: {speed / max(passing):.0f} times")
+
+    replay["commands"]["depower"] = 0.15
+    ours, tight = (timed(system, 4, rtol=r, **replay)[0].tether_force.max() for r in (1e-3, 1e-6))
+    print(f"Peak force through a stall entry: off by {abs(ours / tight - 1).item():.2%}")
+
+
+def start_up():
+    def first_step(model):
+        code = f"import awe; awe.Simulation(awe.load({str(model)!r})).step(0.05)"
+        began = time.perf_counter()
+        subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+        return time.perf_counter() - began
+
+    with tempfile.TemporaryDirectory() as os.environ["AWE_CACHE_DIR"]:
+        print(f"From process start to first step: cold {first_step(V3):.1f} s", end="", flush=True)
+        print(f", warm {min(first_step(V3) for _ in range(3)):.2f} s", end="")
+        print(f", unseen soft_kite {first_step('soft_kite'):.2f} s", end="")
+        print(f", unseen rigid_kite {first_step('rigid_kite'):.2f} s")
+
+
+if __name__ == "__main__":
+    flight()
+    start_up()
