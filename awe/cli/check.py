@@ -102,6 +102,8 @@ def _carrier(body: dict[str, Any]) -> Rows:
     kind = "static" if body["static"] else "rigid" if body["rigid"] else "particles"
     counts = [f"{body[key]} {key}" for key in ("points", "chords", "panels") if body.get(key)]
     yield "kind", ", ".join([kind, *counts])
+    if "mesh_size_cad" in body:
+        yield "mesh_size_cad", f"{_numbers(body['mesh_size_cad'])} m"
     if "span" in body:
         yield "span", f"{body['span']:.3f} m"
         yield "area", f"{body['flat_area']:.3f} m² flat, {body['projected_area']:.3f} m² projected"

@@ -38,9 +38,9 @@ class Record(dict[Any, Any]):
         self[key] = value
         self.places[key] = place
 
-    def take(self, key: Any, other: "Record", other_key: Any = None) -> None:
+    def take(self, key: Any, other: "Record", other_key: Any = ...) -> None:
         """Copy a value and its place from `other`, where its key may differ."""
-        other_key = key if other_key is None else other_key
+        other_key = key if other_key is ... else other_key
         self.put(key, other[other_key], other.place_of(other_key))
 
     def at(self, key: Any = None) -> Source:

@@ -57,6 +57,7 @@ _DERIVED |= {
 }
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*)", re.ASCII)
+_BARE_NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?", re.ASCII)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _POWER = re.compile(r"(.+?)\^?(-?\d)")
 _TYPOGRAPHY = str.maketrans({"−": "-", "²": "2", "³": "3", "\xa0": " ", "\u202f": " "})
@@ -90,6 +91,8 @@ def _scale_of_symbol(symbol: str) -> Scale:
 
 def split_quantity(text: str) -> tuple[float, str]:
     """The number in `text`, and the unit that follows it, which may be empty."""
+    if _BARE_NUMBER.fullmatch(text):  # nearly every cell of a table
+        return float(text), ""
     match = len(text) <= _LONGEST and _QUANTITY.fullmatch(text.translate(_TYPOGRAPHY).strip())
     if not match or re.match(r"[\d.,'_]", match[2]) and not match[2].startswith("1/"):
         raise ValueError(f"{text[:_LONGEST]!r} is not a number")

@@ -42,14 +42,19 @@ def open_document(path: Path, at: Source | None, provenance: Provenance) -> tupl
     place = str(path), None
     if path.suffix.lower() in MESH_SUFFIXES:
         provenance.notice(
-            f"{path} is read in metres and CAD axes, as a shell of 1 kg/m², unless "
-            f"wings.{LONE_WING}.mesh.unit, .mesh.axes or wings.{LONE_WING}.mass is set."
+            f"A mesh is taken in metres, with x aft and z up, as a shell of 1 kg/m². Under "
+            f"wings.{LONE_WING}, set mesh.unit, mesh.axes or mass to change that, and "
+            "aero.airfoil to slice it into sections."
         )
         mesh = Record({"file": path.name, "area_density": 1}, place)
         return _lone_wing(path, mesh=mesh), Format("mesh")
     if path.suffix.lower() in SURFPLAN_SUFFIXES:
         document = _lone_wing(path, aero=Record({"geometry": path.name}, place))
         document.update(surfplan.read_bridle(path, at, LONE_WING, provenance))
+        if document["points"]:  # or else the bridle's mass would move the origin
+            origin = {"name": "origin", "pos_cad": (0, 0, 0), "wing": LONE_WING}
+            document["points"].append(Record(origin, place))
+            document["wings"][0]["origin"] = "origin"
         return document, Format("SurfPlan")
     document = _read_mapping(path, at)
     keys = set(map(fold, document))

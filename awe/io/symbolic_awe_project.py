@@ -241,7 +241,7 @@ class Project:
             return path
         why = f"No settings say which of {len(rivals)} aero files" if rivals else "No aero file"
         self.provenance.notice(
-            f"{why} belongs to this structure, so its wing has no aerodynamics. "
-            "Name one with --set wings.NAME.aero.geometry=FILE."
+            f"{why} belongs to this structure: its wing has no aerodynamics unless "
+            "wings.NAME.aero.geometry names one."
         )
         return None

@@ -15,7 +15,9 @@ def require_file(path: Path, at: Source | None = None, max_bytes: int = MAX_FILE
         if not path.is_file():
             beside = sorted(p.name for p in path.parent.glob("*") if p.suffix == path.suffix)
             remedy = suggest(path.name, beside) if beside else "Check the path."
-            found = "is not a regular file" if path.exists() else "does not exist"
+            found = "does not exist"
+            if path.exists():
+                found, remedy = "is a folder or a device", "Name a file."
             raise InputError(Problem(at, f"{str(path)!r} {found}", remedy))
         size = path.stat().st_size
         path.open("rb").close()

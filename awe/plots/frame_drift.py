@@ -39,5 +39,7 @@ def plot_drift(system: SystemStructure, wing: Body | None, run: "xr.Dataset") ->
         axes.margins(x=0)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     shape.set_xlabel("time (s)")
-    figure.suptitle(f"Wing {name_of(wing.name)}: its frame against a rigid fit of its drawn shape")
+    figure.suptitle(
+        f"Wing {name_of(repr(wing.name))}: its frame against a rigid fit of its drawn shape"
+    )
     return figure

@@ -35,7 +35,7 @@ def plot_chain(system: SystemStructure, body: Body | None) -> Figure:
         sketch.structure(scene)
         if frame != "b":
             corner = _ORIGIN if sketch.holds(_ORIGIN) else sketch.low + 0.02 * sketch.size
-            sketch.triad(corner, _AXES, frame, share=0.12 if close_up else 0.2)
+            sketch.triad(corner, _AXES, frame, share=0.09 if close_up else 0.2)
         if body and close_up:
             sketch.frames_of(scene, body)
         elif body:
@@ -121,7 +121,7 @@ def _figure(
     parts = [system.provenance.files[0].name] if system.provenance.files else []
     if body:
         parts.append(
-            f"{'wing' if isinstance(body, Wing) else 'body'} {body.name}, {body.mass:.4g} kg"
+            f"{'wing' if isinstance(body, Wing) else 'body'} {body.name!r}, {body.mass:.4g} kg"
         )
     if isinstance(body, Wing) and (surface := body.surface_b):
         parts.append(f"span {surface.span:.3g} m, projected area {surface.projected_area:.3g} m²")

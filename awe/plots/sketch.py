@@ -99,7 +99,7 @@ class Sketch:
         self.size = float(np.ptp(extent, axis=0).max()) or 1.0
         middle = (extent.min(axis=0) + extent.max(axis=0)) / 2
         reach = np.maximum(np.ptp(extent, axis=0) / 2 + 0.14 * self.size, 0.3 * self.size)
-        reach = np.full(3, reach.max()) if self.flat else reach
+        reach = np.full(3, reach.max() + 0.04 * self.size) if self.flat else reach
         self.low, self.high = middle - reach, middle + reach
         for letter, k in zip("xyz", columns, strict=False):
             limits = self.low[k], self.high[k]
@@ -145,7 +145,7 @@ class Sketch:
         style = {"color": colour, "fontsize": 9, "ha": "center", "va": "center", "zorder": 7}
         self.axes.text(*position[self.columns], text, path_effects=_HALO, **style)
 
-    def triad(self, origin: Floats, axes: Floats, frame: str, share: float = 0.2) -> None:
+    def triad(self, origin: Floats, axes: Floats, frame: str, share: float = 0.16) -> None:
         colour, arms = FRAME_COLOURS[frame], share * self.size * axes.T
         if self.holds(origin):
             dashes = "--" if frame == "p" else "-"

@@ -1,6 +1,5 @@
 """Write a spec as tidy YAML: one row to a line, and nothing that is only a default."""
 
-import textwrap
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -86,6 +85,18 @@ def _flow(value: Any) -> str:
     return text.strip()[1:-1]
 
 
+def _numbers(opening: str, values: list[float], indent: str) -> list[str]:
+    """A wrapped list. Polars are most of a file, and PyYAML takes ten times as long over them."""
+    lines = [opening]
+    for text in map(repr, values):
+        if "." not in text:  # YAML 1.1 reads 1e-05 as text
+            text = text.replace("e", ".0e")
+        if len(lines[-1]) + len(text) >= _WIDTH:
+            lines[-1:] = lines[-1].rstrip(), indent
+        lines[-1] += f"{text}, "
+    return [*lines[:-1], f"{lines[-1][:-2]}]"]
+
+
 def _is_flat(value: Any) -> bool:
     """Whether it holds no rows of its own, and so reads well on one line."""
     items = value.values() if isinstance(value, dict) else value
@@ -97,10 +108,10 @@ def _lines(value: dict[str, Any] | list[Any], indent: str) -> list[str]:
     keys = [f"{_flow(key)}:" for key in value] if isinstance(value, dict) else ["-"] * len(value)
     for key, item in zip(keys, value.values() if isinstance(value, dict) else value, strict=True):
         inner = indent + "  "
-        if isinstance(item, list) and item and all(isinstance(x, int | float) for x in item):
-            text = f"{indent}{key} {_flow(item)}"
-            lines += textwrap.wrap(text, _WIDTH, subsequent_indent=inner, break_on_hyphens=False)
-        elif isinstance(item, list) and item and isinstance(item[0], dict):
+        is_list = isinstance(item, list) and item
+        if is_list and all(type(x) in (int, float) for x in item):
+            lines += _numbers(f"{indent}{key} [", item, inner)
+        elif is_list and all(isinstance(x, dict) for x in item):
             lines += [f"{indent}{key}", *_lines(item, inner)]
         elif isinstance(item, dict) and item and not (_is_flat(item) and indent):
             first, *rest = _lines(item, inner)

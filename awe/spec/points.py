@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from awe.spec.base import (
     Area,
@@ -80,5 +80,16 @@ def _read_reference(value: Any) -> Any:
     return weights
 
 
-Reference = Annotated[dict[Name, Number], Field(min_length=1), BeforeValidator(_read_reference)]
+def _write_reference(weights: dict[str, float]) -> Any:
+    if set(weights.values()) != {1}:
+        return weights
+    return list(weights) if len(weights) > 1 else next(iter(weights))
+
+
+Reference = Annotated[
+    dict[Name, Number],
+    Field(min_length=1),
+    BeforeValidator(_read_reference),
+    PlainSerializer(_write_reference),
+]
 """A point, the mean of a list of points, or a weighted mean."""

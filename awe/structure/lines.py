@@ -15,6 +15,7 @@ from awe.structure.graph import components
 DYNEEMA_MODULUS = 55e9
 DYNEEMA_DENSITY = 724.0
 LINE_DRAG_COEFF = 1.0
+_SHORTEST = 1e-12
 _PROPERTIES = tuple(key for key in spec.Material.model_fields if key != "name")
 
 
@@ -103,7 +104,7 @@ class Lines:
 
     def _check_segments(self) -> Iterator[Problem]:
         for name, row in self.plan.segments.items():
-            if not self.drawn[name]:
+            if self.drawn[name] < _SHORTEST:
                 found = "both ends of this line are drawn in one place"
                 yield Problem(row.source, found, "Join two points that lie apart.")
             stiff = self.properties[name]["unit_stiffness"]

@@ -31,11 +31,11 @@ def generated_names(tether: Tether) -> dict[str, list[str]]:
 
 def check_size(spec: SystemSpec) -> None:
     """Refuse too many segments before any is generated."""
-    total = len(spec.segments)
+    total = 0
     for tether in spec.tethers:
         total += 0 if tether.segments else tether.n_segments or DEFAULT_TETHER_SEGMENTS
         if total > MAX_SEGMENTS:
-            found = f"the system has more than the limit of {MAX_SEGMENTS:,} segments"
+            found = f"the tethers generate more than the limit of {MAX_SEGMENTS:,} segments"
             refuse([Problem(tether.at("n_segments"), found, "Use fewer segments.")])
 
 

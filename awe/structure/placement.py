@@ -1,6 +1,7 @@
 """Place a system in the world: stretch its tethers, then apply each transform."""
 
 from collections import defaultdict
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
@@ -11,7 +12,6 @@ from awe.spec.bodies import Transform
 from awe.spec.provenance import Provenance
 from awe.structure import frames, parts
 from awe.structure.blueprint import Blueprint, Route
-from awe.structure.graph import components
 from awe.structure.shapes import Shape, direction_of, mean_of
 from awe.structure.stretch import stretch_shifts
 
@@ -124,14 +124,19 @@ class Placement:
         else:
             base = self.plan.node[str(row.base_point)]
             placed_by[base] = placed_by[base] or row.name
-        free = [node != base and not name for node, name in enumerate(placed_by)]
-        group = components(
-            self.plan.nodes, ((a, b) for a, b in self.plan.links() if free[a] and free[b])
-        )
-        target = group[self._target_node(row)]
-        for node in range(self.plan.nodes):
-            if free[node] and group[node] == target:
+        waiting = [self._target_node(row)]
+        while waiting:
+            if (node := waiting.pop()) != base and not placed_by[node]:
                 placed_by[node] = row.name
+                waiting += self._neighbours[node]
+
+    @cached_property
+    def _neighbours(self) -> dict[int, list[int]]:
+        neighbours = defaultdict(list)
+        for a, b in self.plan.links():
+            neighbours[a].append(b)
+            neighbours[b].append(a)
+        return neighbours
 
     def _apply(self, row: Transform, nodes: list[int]) -> None:
         points = [node for node in nodes if node < len(self.point_names)]

@@ -10,6 +10,7 @@ from awe.aero.surface import Sections, Surface
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, refuse
 from awe.core.rotations import matrix_of
+from awe.spec.aero import MAX_SECTIONS
 from awe.spec.bodies import Body, Wing
 from awe.spec.provenance import Provenance
 from awe.structure import frames
@@ -145,7 +146,10 @@ def chords_of(plan: Blueprint, wing: Wing, shape: Shape) -> tuple[tuple[str, str
             found = f"the {len(members)} points of {wing.name!r} do not form two or more chords"
             remedy = "List them as 'chords: [[leading, trailing], ...]'."
             raise InputError(Problem(wing.at("chords"), found, remedy))
-    if len(chords) < 2:
+    if wing.aero and len(chords) > MAX_SECTIONS:
+        found = f"{wing.name!r} has more than the limit of {MAX_SECTIONS:,} chords"
+        raise InputError(Problem(wing.at("chords"), found, "List fewer as its 'chords'."))
+    if not 2 <= len(chords) <= MAX_SECTIONS:
         return chords
     le, te = (np.array([pos_b(name) for name in edge]) for edge in zip(*chords, strict=True))
     ordered: Any = Sections(le, te, chords).in_order().airfoils

@@ -62,7 +62,9 @@ def mass_budget(system: SystemStructure) -> dict[str, float]:
 
 def _body(system: SystemStructure, body: Body) -> dict[str, Any]:
     R_c_to_w = body.R_b_to_w @ body.R_b_to_c.T
+    mesh = system.provenance.triangles.get(body.name)
     return {
+        **({} if mesh is None else {"mesh_size_cad": np.ptp(mesh, axis=(0, 1))}),
         "points": len(body.points),
         **{field: getattr(body, field) for field in _FRAME_FIELDS},
         "inertia_b": body.R_b_to_c.T @ body.inertia_cad @ body.R_b_to_c,

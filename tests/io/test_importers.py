@@ -234,6 +234,7 @@ def test_a_rigid_wing_gets_that_tools_pitch_damping_in_writing(write):
         ("mass, body", "xtra_mas, body", "Did you mean 'extra_mass'"),
         ("winches:", "winchs:", "Did you mean 'winches'"),
         ("colour", "fix_sphere", "'fix_sphere' would change the motion"),
+        ("type: REFINE", "null: REFINE", "'dynamics_type' is missing"),
         ("2.0, line", "2.0, lines", "'lines' is not a number"),
     ],
 )
