@@ -7,7 +7,7 @@ import numpy as np
 from awe.core.arrays import Floats
 
 ALPHA_STEP = np.pi / 360
-ALPHA_GRID: Floats = ALPHA_STEP * np.arange(-361, 362)
+ALPHA_GRID = np.linspace(-np.pi - ALPHA_STEP, np.pi + ALPHA_STEP, 723, dtype=np.float64)
 """The angles at which every table is sampled: the circle, and one more at each end."""
 
 PLATE_DRAG = 1.3

@@ -23,6 +23,8 @@ from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 
 MAX_EVALUATIONS = 300
+_CHORDWISE_LIMIT, _NORMAL_LIMIT = 0.25, 1.0
+"""Of the airspeed. A narrow panel beside a vortex would otherwise feed on its own induced flow."""
 _VISCOSITY = 1.813e-5
 _PATIENCE = 30
 """After this many evaluations far from a solution, as many more hold the lost lift in each step."""
@@ -95,7 +97,8 @@ def _prepare(lattice: Lattice) -> float:
         panel, inflow = lattice.panels[i], vec3.read(lattice.inflow[i])
         along = panel.inflow_c = vec3.dot(inflow, vec3.read(panel.chordwise))
         across = panel.inflow_n = vec3.dot(inflow, vec3.read(panel.normal))
-        speed = math.sqrt(along**2 + across**2 + 1e-4 * vec3.dot(inflow, inflow) + 1e-30)
+        panel.airspeed = vec3.norm(inflow)
+        speed = math.sqrt(along**2 + across**2 + 1e-4 * panel.airspeed**2)
         # A reversed panel has no trailing edge to shed from, and would lie in its own wake.
         forward = min(max(0.5 + 0.5 * along / (speed * _SHEDDING_FADE), 0.0), 1.0)
         panel.shedding = 0.0 if panel.is_strip else forward * forward * (3 - 2 * forward)
@@ -111,7 +114,9 @@ def _evaluate(lattice: Lattice) -> float:
     panels, gamma, lost = lattice.panels, lattice.circulation, lattice.lost_lift
     for i in range(len(panels)):
         panel = panels[i]
-        panel.induced_c, panel.induced_n = _velocity(lattice.influence, INDUCED_C, i, gamma)
+        induced_c, induced_n = _velocity(lattice.influence, INDUCED_C, i, gamma)
+        panel.induced_c, panel.yield_c = _limited(induced_c, _CHORDWISE_LIMIT * panel.airspeed)
+        panel.induced_n, panel.yield_n = _limited(induced_n, _NORMAL_LIMIT * panel.airspeed)
         along, across = panel.inflow_c + panel.induced_c, panel.inflow_n + panel.induced_n
         panel.speed = math.sqrt(along * along + across * across + 1e-30)
         panel.alpha = math.atan2(across, along) + panel.incidence
@@ -138,6 +143,15 @@ def _velocity(influence: Floats, kind: int, panel: int, gamma: Floats) -> tuple[
 
 
 @jitable
+def _limited(value: float, knee: float) -> tuple[float, float]:
+    """`value` up to the knee, and then less, towards twice the knee; and the slope of that."""
+    if abs(value) <= knee:
+        return value, 1.0
+    share = knee / abs(value)
+    return math.copysign(knee * (2 - share), value), share * share
+
+
+@jitable
 def _factorise(lattice: Lattice, stall_weight: float) -> bool:
     """LU of the Jacobian, with its stall term weighted. False if that is an unstable state's."""
     panels, matrix = lattice.panels, lattice.factors
@@ -147,8 +161,9 @@ def _factorise(lattice: Lattice, stall_weight: float) -> bool:
         from_c, from_n = lattice.influence[INDUCED_C, i], lattice.influence[INDUCED_N, i]
         factor = stall_weight * panel.lost_slope / panel.speed**2
         along, across = panel.inflow_c + panel.induced_c, panel.inflow_n + panel.induced_n
+        by_c, by_n = -factor * across * panel.yield_c, factor * along * panel.yield_n
         for j in range(len(row)):
-            row[j] = factor * (along * from_n[j] - across * from_c[j])
+            row[j] = by_c * from_c[j] + by_n * from_n[j]
     share_along_span(panels, matrix)
     for i in range(len(panels)):
         panel, row = panels[i], matrix[i]
@@ -156,7 +171,8 @@ def _factorise(lattice: Lattice, stall_weight: float) -> bool:
         half_chord = 0.5 * panel.shedding * panel.chord
         cos = (panel.inflow_c + panel.induced_c) / panel.speed
         sin = (panel.inflow_n + panel.induced_n) / panel.speed
-        by_c, by_n = panel.cl * cos - panel.cl_slope * sin, panel.cl * sin + panel.cl_slope * cos
+        by_c = panel.yield_c * (panel.cl * cos - panel.cl_slope * sin)
+        by_n = panel.yield_n * (panel.cl * sin + panel.cl_slope * cos)
         for j in range(len(row)):
             row[j] = half_chord * (panel.speed * row[j] - by_c * from_c[j] - by_n * from_n[j])
         row[i] += 1

@@ -44,20 +44,24 @@ def update_influence(lattice: Lattice) -> None:
     panels = lattice.panels
     first = 0
     while first < len(panels):
-        end, flow = first, (0.0, 0.0, 0.0)
+        end, total, flow, upward = first, 1e-30, (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
         while end < len(panels) and panels[end].surface == panels[first].surface:
             area = panels[end].chord * panels[end].width
             flow = vec3.add_scaled(flow, area, vec3.read(lattice.inflow[end]))
-            end += 1
+            upward = vec3.add_scaled(upward, area, vec3.read(panels[end].normal))
+            end, total = end + 1, total + area
         wake = vec3.unit(flow)
-        _lay_out(lattice, first, end, wake)
+        # The far wake is seen along the surface, so that a planar wing's is flat at any angle.
+        # Leaving `view` short keeps the size of the induced velocity across the inflow.
+        view = vec3.add_scaled(wake, -vec3.dot(wake, upward) / total**2, upward)
+        _lay_out(lattice, first, end, view)
         for receiver in range(len(panels)):
-            _from_surface(lattice, receiver, first, end, wake)
+            _from_surface(lattice, receiver, first, end, wake, view)
         first = end
 
 
 @jitable
-def _lay_out(lattice: Lattice, first: int, end: int, wake: Vec3) -> None:
+def _lay_out(lattice: Lattice, first: int, end: int, view: Vec3) -> None:
     """Fill `vortices` with the edges of the surface whose panels are `first` to `end`."""
     rows, le, te = lattice.vortices, lattice.le, lattice.te
     for k in range(end - first + 1):
@@ -68,12 +72,14 @@ def _lay_out(lattice: Lattice, first: int, end: int, wake: Vec3) -> None:
         far = along_chord(quarter, inboard, panel.tip_inset if is_tip else 0.0)
         vec3.write(rows[QUARTER:, k], quarter)
         vec3.write(rows[TRAILING:, k], vec3.read(te[edge]))
-        vec3.write(rows[TRACE:, k], vec3.cross(wake, far))
+        vec3.write(rows[TRACE:, k], vec3.cross(view, far))
         rows[SPACING, k] = 0.0 if is_tip else panel.width
 
 
 @jitable
-def _from_surface(lattice: Lattice, receiver: int, first: int, end: int, wake: Vec3) -> None:
+def _from_surface(
+    lattice: Lattice, receiver: int, first: int, end: int, wake: Vec3, view: Vec3
+) -> None:
     """The influence on one panel of the surface that is laid out."""
     panel, rows, matrix = lattice.panels[receiver], lattice.vortices, lattice.influence
     le_a, te_a = vec3.read(lattice.le[panel.edge]), vec3.read(lattice.te[panel.edge])
@@ -97,7 +103,7 @@ def _from_surface(lattice: Lattice, receiver: int, first: int, end: int, wake: V
         induced[0][receiver - first] -= vec3.dot(endless, axes[0])
         induced[1][receiver - first] -= vec3.dot(endless, axes[1])
     if is_own:
-        _far_wake(rows, vec3.cross(wake, centre), axes, cores[0], turning)
+        _far_wake(rows, vec3.cross(view, centre), axes, cores[0], turning)
     else:
         # Far-wake theory cannot say which of two surfaces pays for their interference, so another
         # surface turns the force by its flow at the bound vortex. The sum is the same (Munk).

@@ -64,6 +64,9 @@ PANEL = np.dtype(
         # Working values of the solve.
         ("inflow_c", np.float64),
         ("inflow_n", np.float64),
+        ("airspeed", np.float64),
+        ("yield_c", np.float64),  # the slope of the induced velocity's limiter
+        ("yield_n", np.float64),
         ("shedding", np.float64),  # the share of its lift that the lattice carries
         ("table", np.int64),
         ("flap_share", np.float64),

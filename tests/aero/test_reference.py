@@ -48,6 +48,18 @@ def test_matches_measurement_below_stall(reference_data, wing, name, data, lowes
         assert np.sqrt(np.mean((polar[column].values - rows[column].values) ** 2)) < limit
 
 
+def test_sideslip_and_rates_have_the_peers_signs_and_sizes(reference_data, wing):
+    rows = pd.read_csv(reference_data / "aero/v3_cad_yaw_rate/reference.csv")
+    v3 = wing("v3_cad_yaw_rate", force_direction="control_point")
+    rows = rows.query("model == 'VSM' and path_independent == 1 and n_panels == 40")
+    assert rows.beta_deg.any() and rows.omega_x.any() and rows.omega_z.any()
+    for row in rows.itertuples():
+        rates = np.degrees([row.omega_x, row.omega_y, row.omega_z])
+        polar = awe.polar(v3, row.alpha_deg, row.beta_deg, row.speed, rates=rates)
+        for name in ("CFx", "CFy", "CFz", "CMx", "CMz"):
+            assert polar[name] == pytest.approx(getattr(row, name), abs=0.02), (name, row)
+
+
 def test_raked_tip_converges(wing):
     result = awe.panel_convergence(wing("raked_tip"), [20, 35, 40, 50, 80, 150], alpha=[0, 5, 10])
     for values in (result.CL, result.CD):
@@ -71,8 +83,9 @@ def test_stalled_v3_is_smooth_and_independent_of_the_sweep(wing, name):
     assert awe.polar(v3, 23, 15).CL == polar.CL.sel(alpha=23, beta=15)
 
 
+@pytest.mark.parametrize("spacing", ["uniform", "cosine"])
 @pytest.mark.parametrize("name", ["v3_cad", "v3_cad_re5e5", "raked_tip", "belloc"])
-def test_loads_are_bounded_round_the_circle(wing, name):
-    polar = awe.polar(wing(name), range(-180, 181, 3), [0, 20])
+def test_loads_are_bounded_round_the_circle(wing, name, spacing):
+    polar = awe.polar(wing(name, spacing=spacing), range(-180, 181, 3), [0, 20])
     assert (abs(polar.CL) < 2).all() and (polar.CD > 0).all() and (polar.CD < 2).all()
     np.testing.assert_allclose(polar.CL.sel(alpha=180), polar.CL.sel(alpha=-180), atol=1e-6)

@@ -28,9 +28,9 @@ def test_elliptic_wing_has_the_least_induced_drag(elliptic, panels):
     np.testing.assert_allclose(span_efficiency(polar), 1, atol=0.01)
 
 
-@given(st.floats(2, 20), st.floats(0.1, 1), st.floats(-60, 70), st.floats(1, 6))
+@given(st.floats(2, 20), st.floats(0.1, 1), st.floats(-60, 70), st.floats(1, 10))
 def test_no_planar_wing_beats_the_ellipse(tapered, aspect_ratio, taper, sweep, alpha):
-    assert 0.5 < span_efficiency(awe.polar(tapered(aspect_ratio, taper, sweep), alpha)) < 1.03
+    assert 0.5 < span_efficiency(awe.polar(tapered(aspect_ratio, taper, sweep), alpha)) < 1.01
 
 
 def test_long_sheared_wing_follows_sweep_theory():
