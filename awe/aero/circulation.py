@@ -60,6 +60,7 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
             if is_fresh:
                 is_lost = evaluation % (2 * _PATIENCE) >= _PATIENCE and residual > 0.01
                 stall_weight = 0.0 if is_lost else 1.0
+                # Weighting the stall down until the state is stable steers clear of unstable ones.
                 while not _factorise(lattice, stall_weight) and stall_weight > 0:
                     stall_weight -= 0.25
                 is_newton, solver.has_factors = stall_weight == 1, True
@@ -67,10 +68,11 @@ def solve_circulation(lattice: Lattice, tolerance: float) -> int:
             reached, length = residual, 1.0
         elif is_fresh:
             length *= 0.4
-        else:
+        else:  # the old factors misled: go back, and make new ones
             reached, length, solver.has_factors = math.inf, 0.0, False
         for i in range(len(gamma)):
             gamma[i] = start[i] + length * step[i]
+            # A solve that fails must still leave bounded loads, and a start for the next.
             if evaluation == MAX_EVALUATIONS - 1 and not abs(gamma[i]) < 10 * scale:
                 gamma[i] = start[i] = step[i] = 0.0
     status = _finish(lattice, scale)
@@ -112,6 +114,7 @@ def _prepare(lattice: Lattice) -> float:
 def _evaluate(lattice: Lattice) -> float:
     """The flow and coefficients at this circulation, and the length of the residual."""
     panels, gamma, lost = lattice.panels, lattice.circulation, lattice.lost_lift
+    has_loss = False
     for i in range(len(panels)):
         panel = panels[i]
         induced_c, induced_n = _velocity(lattice.influence, INDUCED_C, i, gamma)
@@ -121,7 +124,9 @@ def _evaluate(lattice: Lattice) -> float:
         panel.speed = math.sqrt(along * along + across * across + 1e-30)
         panel.alpha = math.atan2(across, along) + panel.incidence
         lost[i, 0] = look_up(panel, lattice.tables)
-    share_along_span(panels, lost)
+        has_loss |= lost[i, 0] != 0
+    if has_loss:
+        share_along_span(panels, lost)
     total = 0.0
     for i in range(len(panels)):
         panel = panels[i]

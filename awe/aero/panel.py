@@ -45,8 +45,8 @@ def section_load(
     wake: InPlane,
     coefficients: tuple[Any, Any, Any],
     pitching: Any,
-) -> tuple[Vec3, Vec3]:
-    """The force on the middle of the bound vortex, and the moment about it, from (cl, cd, cm).
+) -> tuple[Vec3, Any]:
+    """The force on the middle of the bound vortex, and the moment along it, from (cl, cd, cm).
 
     The inflow with the `induced` velocity sets the pressure; with the `wake`, the directions.
     `pitching` is the rate about the spanwise axis times the chord. It curves the flow as camber
@@ -55,11 +55,11 @@ def section_load(
     chordwise, spanwise, normal = axes
     cl, cd, cm = coefficients
     along, across = vec3.dot(inflow, chordwise), vec3.dot(inflow, normal)
-    speed_squared = (along + induced[0]) ** 2 + (across + induced[1]) ** 2
-    cm -= math.pi / 8 * pitching / (speed_squared + pitching**2 + 1e-30) ** 0.5
+    speed_squared = (along + induced[0]) ** 2 + (across + induced[1]) ** 2 + 1e-30
     per_coefficient = 0.5 * density * speed_squared * chord * width
 
     flow = vec3.add_scaled(vec3.add_scaled(inflow, wake[0], chordwise), wake[1], normal)
     lift = vec3.scale(per_coefficient * cl, vec3.unit(vec3.cross(flow, spanwise)))
     force = vec3.add_scaled(lift, per_coefficient * cd, vec3.unit(flow))
-    return force, vec3.scale(per_coefficient * chord * cm, spanwise)
+    damping = math.pi / 16 * density * speed_squared**0.5 * chord**2 * width
+    return force, per_coefficient * chord * cm - damping * pitching

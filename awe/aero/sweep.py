@@ -193,7 +193,7 @@ def _record_strips(lattice: Lattice, rates: vec3.Vec3, strips: Records) -> None:
             panel.chord * vec3.dot(rates, vec3.read(panel.spanwise)),
         )
         vec3.write(strip.force, force)
-        vec3.write(strip.moment, moment)
+        vec3.write(strip.moment, vec3.scale(moment, vec3.read(panel.spanwise)))
         strip.circulation, strip.alpha = lattice.circulation[i], panel.alpha
         strip.speed, strip.regime, strip.table = panel.speed, panel.regime, panel.table
         strip.cl, strip.cd, strip.cm = panel.cl, panel.cd, panel.cm

@@ -20,7 +20,7 @@ _STALL_DROP = 0.15
 """A peak of cl is the stall once cl has fallen this far below it."""
 _FORWARD = np.sin(np.abs(ALPHA_GRID).clip(np.pi / 2)) ** 2
 """Takes the lost lift to zero in reversed flow, so that it has no jump at 180 degrees."""
-MAX_TABLES = 6000
+MAX_TABLES = 4000
 
 
 @dataclass(frozen=True, eq=False)

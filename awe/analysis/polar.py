@@ -17,6 +17,7 @@ from awe.analysis.polar_result import polar_dataset
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.io.wing import WingInput, load_wing
+from awe.spec.aero import MAX_PANELS
 
 MAX_STRIPS = 2_000_000
 """The limit on points times panels."""
@@ -121,15 +122,17 @@ def panel_convergence(
 ) -> xr.Dataset:
     """The coefficients along `panels`: by default the wing's own number, twice and four times it.
 
+    Near the limit on panels, coarser meshes take the place of the finer.
+
     Takes the arguments of `polar`. `CL_change` and its like are the largest differences from the
     finest mesh.
     """
     airframe = load_wing(wing)
     own = airframe.surfaces[0].panels
-    counts = sorted(set(panels or (own, 2 * own, 4 * own)))
-    spacing = "split" if airframe.surfaces[0].panelling.spacing == "given" else None
+    finest = min(4 * own, MAX_PANELS * own // airframe.panels)
+    counts = sorted(set(panels or (min(own, finest // 4), finest // 2, own, finest)) - {0})
     condition = {"area": airframe.area, "chord": airframe.chord} | condition
-    meshes = [load_wing(airframe, panels=count, spacing=spacing) for count in counts]
+    meshes = [load_wing(airframe, panels=count) for count in counts]
     polars = [polar(mesh, **condition)[[*COEFFICIENTS, "status"]] for mesh in meshes]
     result = xr.concat(polars, xr.DataArray(counts, dims="panels"), combine_attrs="drop_conflicts")
     for name in COEFFICIENTS[:6]:

@@ -9,17 +9,19 @@ from awe.cli import common
 
 
 def plot(
-    result: Annotated[Path, typer.Argument(metavar="RUN", help="A result of `awe simulate`.")],
+    result: Annotated[Path, typer.Argument(metavar="RUN", help="A .nc file of simulate or polar.")],
     output: common.Output = None,
     json: common.Json = False,
 ) -> None:
     """Draw a result. Without -o, the figure is a PNG beside it."""
     from awe.io.results import load_result
+    from awe.plots.polar import plot_polar
     from awe.plots.run import plot_run
     from awe.plots.saving import save_figure
 
     output = output or result.with_suffix(".png")
-    save_figure(plot_run(load_result(result)), output)
+    data = load_result(result)
+    save_figure(plot_polar(data) if data.attrs.get("kind") == "polar" else plot_run(data), output)
     if json:
         common.print_json({"output": output})
     else:

@@ -1,6 +1,5 @@
 """`awe simulate`."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from awe.cli import common
+from awe.cli.progress import progress_printer
 from awe.core.errors import SolveError
 
 if TYPE_CHECKING:
@@ -52,7 +52,9 @@ def simulate(
     simulation = Simulation(system, rtol=rtol, integrator=integrator)
     try:
         with suppress(SolveError):  # the simulation keeps the status and the message
-            _show_progress(run(simulation, duration, sample, given), duration)
+            show = progress_printer()
+            for time in run(simulation, duration, sample, given):
+                show(f"{time:.1f} of {duration:g} s")
     except KeyboardInterrupt:
         simulation.status = "interrupted"
         simulation.message = f"Interrupted at t = {simulation.time:.2f} s."
@@ -65,19 +67,6 @@ def simulate(
     if simulation.status != "ok":
         common.note(simulation.message)
         raise typer.Exit(1)
-
-
-def _show_progress(times: Iterator[float], duration: float) -> None:
-    """On standard error, once the run has taken two seconds."""
-    from time import monotonic
-
-    console = common.console(stderr=True)
-    interval, due = 0.2 if console.is_terminal else 10.0, monotonic() + 2
-    for time in times:
-        if monotonic() > due:
-            due = monotonic() + interval
-            end = "\r" if console.is_terminal else "\n"
-            print(f"{time:.1f} of {duration:g} s", end=end, file=console.file, flush=True)
 
 
 def _summary(simulation: "Simulation") -> dict[str, Any]:

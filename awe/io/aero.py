@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Items, Record
+from awe.io.documents import rename
 from awe.io.neuralfoil import neuralfoil_polars
 from awe.io.polars import read_flap_tables, read_polars
 from awe.io.tables import table_rows
@@ -79,11 +80,7 @@ def geometry_as_aero(document: Any, path: Path, with_airfoils: bool = True) -> R
 
 
 def _folded(mapping: Mapping[Any, Any]) -> Record:
-    given = Record.of(mapping)
-    record = Record(place=given.place, path=given.path)
-    for key in given:
-        record.take(fold(key), given, key)
-    return record
+    return rename(Record.of(mapping), {key: key for key in map(fold, mapping)})
 
 
 def _section(row: Record) -> Record:

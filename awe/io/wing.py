@@ -122,6 +122,9 @@ def _remeshed(airframe: Airframe, changes: dict[str, Any]) -> Airframe:
     if "panels" in changes and changes.get("spacing") is None:
         if airframe.surfaces[0].panelling.spacing == "given":
             return _remeshed(airframe, changes | {"spacing": "split"})
+    if "panels" in changes and checked.spacing == "given":
+        found = "the spacing 'given' makes one panel of each bay, whatever the number asked for"
+        raise InputError(Problem(Source(path="panels"), found, "Use 'split', or leave it out."))
     try:
         return airframe.remeshed(**{key: getattr(checked, key) for key in changes})
     except MeshError as error:

@@ -8,6 +8,7 @@ from awe.symbolic.lazy import sym
 from awe.symbolic.ports import Expr, Point, Triple, Vector
 from awe.symbolic.terms import Load, Output, rate
 
+_UNSOLVED: Any = (0, 0, 0)
 # Two equal masses here have the apparent mass and inertia of a plate.
 _APPARENT_MASS_STATIONS = (0.5 - 32**-0.5, 0.5 + 32**-0.5)
 
@@ -31,8 +32,8 @@ def vortex_panel(
     wake_n: float = 0.0,
     alpha_by_c: float = 0.0,
     alpha_by_n: float = 0.0,
-    coefficients: Triple = (0, 0, 0),
-    slopes: Triple = (0, 0, 0),
+    coefficients: Triple = _UNSOLVED,
+    slopes: Triple = _UNSOLVED,
     stalled: float = 0.0,
 ) -> Any:
     """A panel that four points of the structure carry.
@@ -60,9 +61,8 @@ def vortex_panel(
 
     induced, wake = (induced_c, induced_n), (wake_c, wake_n)
     size = panel.chord, panel.width, scale * panel.density
-    loads = section_load(panel.axes, *size, inflow, induced, wake, now, pitching)
-    force, moment = map(sym.Matrix, loads)
-    couple = moment.dot(spanwise) / panel.chord * normal
+    parts, moment = section_load(panel.axes, *size, inflow, induced, wake, now, pitching)
+    force, couple = sym.Matrix(parts), moment / panel.chord * normal
     shares = zip(panel.points, panel.shares_at(0.25), couple_shares, strict=True)
     return [
         *(Load(f * force + c * couple, on=p) for p, f, c in shares),
@@ -89,15 +89,21 @@ def apparent_mass(
     acceleration, so a steady turn has none.
     """
     panel = _Carried((p0, p1, p2, p3), le_a, te_a, le_b, te_b)
-    normal = panel.axes[2]
-    normal_rate = rate(normal)
+    le_a_w, te_a_w, le_b_w, te_b_w = panel.corners
+    chordwise, spanwise, normal = panel.axes
+    mean_chord = (te_a_w - le_a_w + te_b_w - le_b_w) / 2
+    bound = (3 * (le_a_w - le_b_w) + te_a_w - te_b_w) / 4
+    # The normal tips against the chord's and the bound vortex's motion along it.
+    rolling = rate(bound).dot(normal) / panel.width
+    pitching = (rate(mean_chord).dot(normal) - rolling * mean_chord.dot(spanwise)) / panel.chord
     half_mass = scale * panel.density * sym.pi * panel.chord**2 * panel.width / 8
     pushes = [0] * 4
     for station in _APPARENT_MASS_STATIONS:
         shares = panel.shares_at(station)
         flow = _blend(shares[1:], [p.wind - p.vel for p in panel.points])
         acc = _blend(shares[1:], [p.acc for p in panel.points])
-        push = half_mass * (flow.dot(normal_rate) - acc.dot(normal))
+        tipping = pitching * flow.dot(chordwise) + rolling * flow.dot(spanwise)
+        push = -half_mass * (tipping + acc.dot(normal))
         pushes = [total + share * push for total, share in zip(pushes, shares, strict=True)]
     return [Load(push * normal, on=p) for p, push in zip(panel.points, pushes, strict=True)]
 

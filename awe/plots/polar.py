@@ -12,7 +12,6 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from awe.aero.airframe import Airframe
-from awe.aero.sweep import inflow_direction
 from awe.core.arrays import Floats
 from awe.plots.text import literal
 
@@ -86,6 +85,8 @@ def plot_loading(polar: "xr.Dataset") -> Figure:
 
 def plot_panels(airframe: Airframe, polar: "xr.Dataset") -> Figure:
     """Three views of the panels, coloured by cl, with their wake, at the polar's middle point."""
+    from awe.aero.sweep import inflow_direction  # Numba, which no other figure needs
+
     point = polar.isel({name: polar.sizes[name] // 2 for name in polar.CL.dims})
     wake = np.array(inflow_direction(*np.radians([point.alpha, point.beta])))
     corners = np.concatenate([surface.corners for surface in airframe.surfaces])

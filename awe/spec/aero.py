@@ -75,7 +75,7 @@ class LiftingSurface(Spec):
     airfoil: Annotated[Airfoil, BeforeValidator(_read_airfoil)] | None = None
     """One airfoil for every section: a mapping, a polar file, `inviscid` or `flat_plate`."""
     panels: Annotated[int, Field(ge=1, le=MAX_PANELS), Unit()] | None = None
-    """40, or the nearest number that the bays between the chords share equally."""
+    """40, or the nearest number that the bays between the chords share equally. Not for `given`."""
     spacing: Spacing | None = None
     """`split` cuts each bay between sections equally; `given` makes each bay one panel.
 

@@ -21,7 +21,7 @@ from awe.symbolic.kernel import compile_ahead
 if TYPE_CHECKING:
     from awe.structure.system import SystemStructure
 
-_KITE_LAWS = ("points", "lines", "reels", "bodies", "bearings", "panel")
+_KITE_LAWS = ("points", "lines", "reels", "bodies", "bearings", "panel", "twist")
 
 
 def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:

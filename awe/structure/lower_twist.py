@@ -127,6 +127,7 @@ def _lower_station(
     for point in (lowering.system.points[point] for point in station.points):
         arm_b = _pos_b(lowering, wing, point.name) - pivot_b
         lowering.hinged_points[point.name] = node = builder.rider(frame, arm_b)
+        lowering.twist_of[point.name] = angle
         if point.mass:
             # The wing's mass properties hold this point untwisted, so move its mass from there.
             untwisted = builder.rider(lowering.frames[wing.name], pivot_b + arm_b)

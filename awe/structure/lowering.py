@@ -29,6 +29,8 @@ class Lowering:
     """By station that can twist, its angle."""
     hinged_points: dict[str, int] = field(default_factory=dict)
     """The points of those stations."""
+    twist_of: dict[str, int] = field(default_factory=dict)
+    """By such a point, its station's angle."""
     rest_lengths: dict[str, int] = field(default_factory=dict)
     """By segment."""
     rest_changes: dict[str, dict[int, float]] = field(default_factory=lambda: defaultdict(dict))

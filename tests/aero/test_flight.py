@@ -149,6 +149,19 @@ def test_a_section_twists_until_its_spring_holds_the_moment():
     )
 
 
+def test_a_line_to_its_own_wing_holds_a_section():
+    station = {"type": "DYNAMIC", "moment_frac": 0, "damping": 100}
+    le, te = np.array(plank(count=3))
+    le[1], te[1] = le[0] - [0, 0.01, 0], te[0] - [0, 0.01, 2]
+    line = {"point_i": "te0", "point_j": "te1", "diameter_mm": 1, "unit_stiffness": 1e5}
+    sections = [{"le": le[k], "te": te[k]} for k in (0, 2)]
+    wing = {"aero": {"airfoil": "inviscid", "sections": sections, "panels": 8, "method": "strip"}}
+    system = rigid_wing(le, te, [station], wing, segments=[line])
+    end = awe.simulate(system, 2).isel(time=-1)
+    assert -0.5 < end.twist.item() < 0
+    assert end.tension.item() == approx(end.aero_force_w.values[0, 2] / 4, rel=0.01)
+
+
 def test_a_free_wing_with_swinging_sections_keeps_its_momentum_and_energy():
     le, te = arch()
     station = {"type": "DYNAMIC", "moment_frac": 0.3, "stiffness": 30}
@@ -266,7 +279,9 @@ def test_what_cannot_move_is_refused_by_name(stations, wing, mass, message):
 
 
 def test_published_twist_sections_and_billowing_are_on(reference_data):
-    two_plate = awe.load(reference_data / "kites/two_plate/rigid_structural_geometry.yaml")
+    two_plate = awe.load(
+        reference_data / "kites/two_plate/rigid_structural_geometry.yaml", {"start": "placed"}
+    )
     run = awe.simulate(two_plate, 2)
     assert run.status == "ok" and abs(run.twist[-1]).max() > 0.5
     assert run.twist[-1].sel(station="left") == approx(float(run.twist[-1].sel(station="right")))

@@ -53,6 +53,14 @@ def test_the_terminal_shows_the_cause_of_each_status(run):
     assert status == 0 and "1 stalled. At alpha 20°" in out and "'$x^{ [bold]$'" in out
 
 
+def test_a_saved_polar_can_be_drawn_later(run, monkeypatch):
+    assert run("--alpha=0:30:10 -o p.nc")[0] == 0
+    monkeypatch.setattr(sys, "argv", ["awe", "plot", "p.nc"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert imread("p.png").std() > 0.05
+
+
 def test_figures(run, tmp_path):
     (tmp_path / "$tunnel^$.csv").write_text("alpha;CL;CD;CS\n0;0,1;0,04;\n10;1,0;0,1;\n")
     figures = "-o a.png --measured $tunnel^$.csv --plot-loading b.png --plot-panels c.png"
