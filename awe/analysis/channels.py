@@ -11,6 +11,7 @@ from awe.engine.machine import Machine
 from awe.laws.bearings import wing_bearings
 from awe.laws.lines import elastic_line
 from awe.laws.panel import vortex_panel
+from awe.laws.station import governed_drum
 from awe.structure.lowering import Lowering
 from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
@@ -27,6 +28,8 @@ class Channel:
     places: Ints
     convert: Callable[[Floats], Floats] = np.asarray
     """From samples of the numbers at `places` to samples of the variable."""
+    wraps: bool = False
+    """Whether those numbers are angles, which jump by a whole turn."""
 
 
 class Channels:
@@ -51,6 +54,7 @@ class Channels:
         }
         groups = self._motion, self._lines, self._drives, self._wings, self._user_outputs
         self.all = [channel for group in groups for channel in group()]
+        self.by_name = {channel.name: channel for channel in self.all}
 
     def _nodes(self, field: str, nodes: Iterable[int]) -> Ints:
         return self._machine.places(self._machine.nodes[field])[list(nodes)]
@@ -87,6 +91,11 @@ class Channels:
     def _drives(self) -> Iterator[Channel]:
         speeds = self._nodes("vel", self._lowering.paid_out.values())[:, 0]
         yield Channel("reel_speed", ("winch",), "m/s", speeds)
+        if governed_drum in self._machine.model.tables:
+            owners = self._machine.model.tables[governed_drum].names
+            by_winch = partial(_sum_by_owner, owners, self.labels["winch"])
+            power = self._outputs(governed_drum, "electrical_power")
+            yield Channel("electrical_power", ("winch",), "W", power, by_winch)
         values = self._nodes("pos", self._lowering.actuators.values())[:, 0]
         yield Channel("actuator_value", ("actuator",), "1", values)
 
@@ -96,11 +105,12 @@ class Channels:
             units = kernel_of(wing_bearings).units
             for name in _WING_ANGLES:
                 places = self._outputs(wing_bearings, name)
-                yield Channel(
-                    name, ("wing",), units[name].replace("rad", "deg"), places, np.degrees
-                )
-            speeds = self._outputs(wing_bearings, "apparent_speed")
-            yield Channel("apparent_speed", ("wing",), "m/s", speeds)
+                in_degrees = units[name].replace("rad", "deg")
+                yield Channel(name, ("wing",), in_degrees, places, np.degrees, in_degrees == "deg")
+            for name in ("distance", "apparent_speed", "wind_speed"):
+                yield Channel(name, ("wing",), units[name], self._outputs(wing_bearings, name))
+            origins = [self._lowering.frames[wing].origin for wing in wings]
+            yield Channel("wind_w", ("wing", "xyz"), "m/s", self._nodes("wind", origins))
         if twists := self._lowering.twists.values():
             yield Channel(
                 "twist", ("station",), "deg", self._nodes("pos", twists)[:, 0], np.degrees

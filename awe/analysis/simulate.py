@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from awe.analysis.simulation import DEFAULT_RTOL, Simulation, require_positive
+from awe.analysis.simulation import Simulation, require_positive
 from awe.core.errors import InputError, Problem, Source
-from awe.engine.model import State
 from awe.io.commands import Series, read_commands
 from awe.structure.system import SystemStructure
 
@@ -17,53 +17,89 @@ if TYPE_CHECKING:
     import xarray as xr
 
 DEFAULT_SAMPLE = 0.05
-MAX_RECORDED_NUMBERS = 500_000_000
+_USUAL_CYCLE = 150.0
 
 Commands = Mapping[str, Any] | str | Path | None
 
 
 def simulate(
     system: SystemStructure,
-    duration: float,
+    duration: float | None = None,
     *,
+    cycles: int | None = None,
     sample: float = DEFAULT_SAMPLE,
-    rtol: float = DEFAULT_RTOL,
-    integrator: str = "auto",
     commands: Commands = None,
-    start: State | None = None,
+    **settings: Any,
 ) -> "xr.Dataset":
-    """Run `system` for `duration` seconds, with a sample every `sample` seconds and at both ends.
+    """Run `system` for `duration` seconds, or for a number of pumping `cycles` if they end first.
 
-    `commands` gives each input one value, or `(times, values)`; or it names a CSV table of them.
-    `start` is the `state` of an earlier Simulation of this system.
-    A run that an event ends early says so in `attrs["status"]`. A solve that fails raises
-    SolveError, whose `partial` is the run so far.
+    There is a sample every `sample` seconds and at both ends. `commands` gives each input one
+    value, or `(times, values)`; or it names a CSV table of them. The `settings` are those of a
+    Simulation: `rtol`, `integrator`, `start`, `plugins`, `allow_plugin_files`, `realtime`, `log`.
+
+    A run that an event ends early says so in `attrs["status"]`. A solve or a plugin that fails
+    raises SolveError, whose `partial` is the run so far.
     """
-    simulation = Simulation(system, rtol=rtol, integrator=integrator, start=start)
-    for _ in run(simulation, duration, sample, commands):
-        pass
+    simulation = Simulation(system, **settings)
+    try:
+        for _ in run(simulation, duration, sample, commands, cycles):
+            pass
+    except KeyboardInterrupt:
+        note_interrupt(simulation)
+        if settings.get("log"):
+            simulation.result().close()
+        raise
     return simulation.result()
 
 
 def run(
-    simulation: Simulation, duration: float, sample: float, commands: Commands
+    simulation: Simulation,
+    duration: float | None,
+    sample: float,
+    commands: Commands = None,
+    cycles: int | None = None,
 ) -> Iterator[float]:
     """Step from sample to sample, and yield each one's time."""
-    require_positive(duration, "duration")
     require_positive(sample, "sample")
-    if duration / sample * (simulation.recorder.width + 4) > MAX_RECORDED_NUMBERS:
-        found = f"the result would hold more than the limit of {MAX_RECORDED_NUMBERS:,} numbers"
-        raise InputError(Problem(Source(path="sample"), found, "Sample less often."))
+    if cycles is not None:
+        _check_cycles(simulation, cycles)
+    if duration is not None or cycles is None:
+        require_positive(math.nan if duration is None else duration, "duration")
+    _check_size(simulation, (duration or (cycles or 0) * _USUAL_CYCLE) / sample)
     if isinstance(commands, str | Path):
         commands = read_commands(Path(commands))
     for name, command in (commands or {}).items():
         simulation.follow(name, _series(name, command))
-    count = max(1, math.ceil(duration / sample - 1e-6))
-    for index in range(1, count + 1):
-        simulation.step_to(duration if index == count else round(index * sample, 12))
+    last = max(1, math.ceil(duration / sample - 1e-6)) if duration else None
+    for index in count(1):
+        simulation.step_to(duration if duration and index == last else round(index * sample, 12))
         yield simulation.time
-        if simulation.status != "ok":
+        if (
+            simulation.status != "ok"
+            or index == last
+            or len(simulation.cycles) >= (cycles or math.inf)
+        ):
             return
+
+
+def note_interrupt(simulation: Simulation) -> None:
+    simulation.end("interrupted", f"Interrupted at t = {simulation.time:.2f} s.")
+
+
+def _check_cycles(simulation: Simulation, cycles: int) -> None:
+    at = Source(path="cycles")
+    if not (simulation.autopilot and simulation.autopilot.cycle):
+        remedy = "Give a duration, or set control.mode to 'pumping'."
+        raise InputError(Problem(at, "this system flies no pumping cycles", remedy))
+    if not (isinstance(cycles, int | np.integer) and cycles > 0):
+        raise InputError(Problem(at, f"{cycles!r} is no count", "Give a whole number above 0."))
+
+
+def _check_size(simulation: Simulation, samples: float) -> None:
+    recorder = simulation.recorder
+    if samples * (recorder.width + 4) > recorder.MOST_NUMBERS:
+        found = f"the result would hold more than the limit of {recorder.MOST_NUMBERS:,} numbers"
+        raise InputError(Problem(Source(path="sample"), found, "Sample less often."))
 
 
 def _series(name: str, command: Any) -> Series:

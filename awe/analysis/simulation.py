@@ -1,18 +1,24 @@
 """A simulation that the caller steps."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal
 
 from awe.analysis.channels import Channels
-from awe.analysis.recorder import Recorder
+from awe.analysis.plugin_host import PluginHost
+from awe.analysis.recorder import Forgetful, Logger, Recorder
 from awe.analysis.settle import settle
+from awe.analysis.view import Moment, View
+from awe.control.agent import SAME_TIME, Agent, RunEnded
 from awe.control.autopilot import Autopilot
 from awe.control.inputs import Inputs
-from awe.control.schedule import Schedule
+from awe.control.pacing import Pacer
+from awe.control.plugins import mount
 from awe.core.arrays import Floats
-from awe.core.errors import InputError, Problem, SolveError, Source, suggest
+from awe.core.errors import InputError, Problem, SolveError, Source
 from awe.core.version import VERSION
 from awe.engine.model import State
 from awe.io.commands import Series
@@ -24,17 +30,12 @@ from awe.structure.system import SystemStructure
 if TYPE_CHECKING:
     import xarray as xr
 
+    from awe.analysis.cycles import CycleLog
+
 DEFAULT_RTOL = 1e-3
 _RTOL_RANGE = (1e-10, 0.1)
-_SAME_TIME = 1e-9
 
-
-class Agent(Protocol):
-    """Whatever sends commands at times of its own."""
-
-    next_time: float
-
-    def act(self, time: float) -> None: ...
+Log = str | Path | Literal[False] | None
 
 
 class Simulation:
@@ -45,7 +46,12 @@ class Simulation:
         sim["tether_force"]   # any result variable, now
         sim.result()          # the start and every step since, as a Dataset
 
-    `status` is "ok" until the run ends: "ground", "reeled_in" or "failed", with a `message`.
+    `plugins` run beside those that the system names. `realtime` holds the run back to that many
+    simulated seconds a second. `log` names a file that the samples stream to, in place of memory,
+    and `result()` completes; False keeps only the last sample.
+
+    `status` is "ok" until the run ends: "ground", "reeled_in", "stuck", "stopped", "interrupted"
+    or "failed", with a `message`.
     """
 
     def __init__(
@@ -55,26 +61,58 @@ class Simulation:
         rtol: float = DEFAULT_RTOL,
         integrator: str = "auto",
         start: State | None = None,
+        plugins: Iterable[Any] = (),
+        allow_plugin_files: bool = False,
+        realtime: float | None = None,
+        log: Log = None,
     ) -> None:
         if not _RTOL_RANGE[0] <= rtol <= _RTOL_RANGE[1]:
             remedy = "Give a number from {:g} to {:g}.".format(*_RTOL_RANGE)
             raise InputError(Problem(Source(path="rtol"), f"{rtol!r} is out of range", remedy))
+        self._pacer = Pacer(realtime) if realtime else None
         self.system, self.rtol, self.integrator = system, rtol, check_integrator(integrator)
-        self.time, self.status, self.message = 0.0, "ok", ""
+        self.status, self.message, self._busy = "ok", "", 0.0
+        mounted = mount(system.spec.plugins, plugins, allow_plugin_files)
         lowering = lower(system)
         model, placed = lowering.builder.build()
         if start is None:
             start = settle(system, placed) if system.start == "settled" else placed
         start = start.at_time_zero()
         self.stepper = make_stepper(self.integrator, model, start, rtol)
-        self.machine = self.stepper.machine
-        self.inputs = Inputs(lowering, self.machine)
-        self._agents: list[Agent] = []
+        self.machine = machine = self.stepper.machine
+        self.inputs = inputs = Inputs(lowering, machine)
+        channels = Channels(lowering, machine)
+        self.autopilot: Autopilot | None = None
+        self._cycles: CycleLog | None = None
         if system.control and system.control.mode != "none":
-            self._agents.append(Autopilot(system, self.machine, start, self.inputs))
-        self.recorder = Recorder(Channels(lowering, self.machine), self.machine.memory)
+            self.autopilot = Autopilot(system, machine, start, inputs)
+        if self.autopilot and self.autopilot.cycle:
+            from awe.analysis import cycles
+
+            self._cycles = cycles.CycleLog(self.autopilot.cycle, lowering, machine, channels)
+        # In the order in which they act: each may command those after it.
+        agents = {
+            "schedules": inputs.schedules,
+            "autopilot": self.autopilot,
+            **{f"station {name}": station for name, station in inputs.stations.items()},
+            "inputs": inputs,
+            "weather": inputs.weather,
+            "cycles": self._cycles,
+        }
+        self._agents: dict[str, Agent] = {name: agent for name, agent in agents.items() if agent}
+        self._moment = Moment(machine.memory)
+        self.view = View(system, channels, inputs.names, self._cycles, self._moment)
+        self._host = None
+        if mounted:
+            paced = bool(realtime)
+            self._host = PluginHost(mounted, self.stepper, inputs, self.view, self._moment, paced)
+        recorded = channels, machine.memory, self._cycles
+        self.recorder = (
+            Logger(*recorded, Path(log), self._attributes)
+            if log
+            else (Recorder if log is None else Forgetful)(*recorded)
+        )
         self.recorder.record(self.time)
-        self._busy = 0.0
 
     def step(self, dt: float, commands: Mapping[str, float | None] | None = None) -> None:
         """Advance by `dt` seconds, and record a sample.
@@ -84,37 +122,45 @@ class Simulation:
         """
         require_positive(dt, "dt")
         for name, value in (commands or {}).items():
-            number = self.inputs.check(name, 0 if value is None else value)
-            self._take(name, manual=value is not None)
-            if value is not None:
-                self.inputs.command(name, number, self.time)
+            self.inputs.give(name, value, self.time)
         self.step_to(self.time + dt)
 
     def follow(self, name: str, series: Series) -> None:
         """Lead an input along straight lines through values at times."""
-        for value in series.values:
-            self.inputs.check(name, value, series.source)
-        self._take(name, manual=True)
-        self._agents.append(Schedule(self.inputs, name, series))
+        self.inputs.follow(name, series)
 
     def step_to(self, end: float) -> None:
         """Advance to the time `end`, or to an event before it, and record a sample."""
         if self.status != "ok":
             raise SolveError(f"The run has ended. {self.message}", self.result())
-        began = perf_counter()
+        began, start = perf_counter(), self.time
         try:
-            while self.status == "ok" and self.time < end:
+            while self.time < end:
                 self._advance(end)
+        except RunEnded as ending:
+            self._moment.time = self.stepper.time
+            self.end(ending.status, f"At t = {self.time:.2f} s {ending.cause.rstrip('.')}.")
         except SolveError as error:
-            self.status, self.message = "failed", str(error)
-            raise SolveError(self.message, self.result()) from None
-        self.recorder.record(self.time)
+            self.end("failed", str(error))
+            raise SolveError(self.message, self.result()) from error.__cause__
+        if self.time > start:
+            self.recorder.record(self.time)
         self._busy += perf_counter() - began
 
+    def end(self, status: str, message: str) -> None:
+        self.status, self.message = status, message
+
     def __getitem__(self, name: str) -> Floats:
-        if name not in self.recorder.names:
-            raise KeyError(f"no variable is named {name!r}. {suggest(name, self.recorder.names)}")
-        return self.recorder.present(name)
+        return self.view[name]
+
+    @property
+    def time(self) -> float:
+        return self._moment.time
+
+    @property
+    def cycles(self) -> list[dict[str, float]]:
+        """The figures of each pumping cycle that is complete."""
+        return self._cycles.rows if self._cycles else []
 
     @property
     def state(self) -> State:
@@ -127,7 +173,28 @@ class Simulation:
         return self.time / self._busy if self._busy else math.nan
 
     def result(self) -> "xr.Dataset":
-        attributes: dict[str, Any] = {
+        return self.recorder.dataset(self._attributes())
+
+    def save_agents(self) -> dict[str, Any]:
+        """The state of the autopilot, the stations, the wind and the plugins, as plain data."""
+        saved = {name: [agent.next_time, agent.save()] for name, agent in self._agents.items()}
+        return saved | {"plugins": self._host.save() if self._host else None}
+
+    def restore_agents(self, saved: dict[str, Any], time: float) -> None:
+        self._moment.time = time
+        for name, agent in self._agents.items():
+            next_time, state = saved[name]
+            agent.restore(state, time)
+            agent.next_time = next_time
+        if self._host:
+            self._host.restore(saved["plugins"], time)
+
+    @cached_property
+    def _input(self) -> str:
+        return self.system.to_yaml()
+
+    def _attributes(self) -> dict[str, Any]:
+        return {
             "format_version": RESULT_FORMAT,
             "awe_version": VERSION,
             "status": self.status,
@@ -136,29 +203,30 @@ class Simulation:
             "rtol": self.rtol,
             "steps": self.stepper.control["steps"].item(),
             "real_time_factor": self.real_time_factor,
-            "input": self.system.to_yaml(),
+            "input": self._input,
         }
-        return self.recorder.dataset(attributes)
-
-    def _take(self, name: str, manual: bool) -> None:
-        (self.inputs.manual.add if manual else self.inputs.manual.discard)(name)
-        self._agents = [a for a in self._agents if not (isinstance(a, Schedule) and a.name == name)]
 
     def _advance(self, end: float) -> None:
         """As far as the next agent's time."""
-        stop = end
-        for agent in self._agents:
-            if agent.next_time <= self.time + _SAME_TIME:
-                agent.act(self.time)
-            if agent.next_time < stop - _SAME_TIME:
+        time, stop = self.time, end
+        if self._pacer:
+            self._pacer.wait_for(time)
+        if self._host:
+            self._host.call_due(time)
+        for agent in self._agents.values():
+            if agent.next_time <= time + SAME_TIME:
+                agent.act(time)
+            if agent.next_time < stop - SAME_TIME:
                 stop = agent.next_time
         if self.inputs.jumped:
             self.inputs.jumped = False
             self.stepper.restart()
-        floor = self.stepper.advance(stop)
-        self.time = self.stepper.time
+        floor = (self._host or self.stepper).advance(stop)
+        self._moment.time = self.stepper.time
         if floor:
-            self.status, self.message = floor.status, f"At t = {self.time:.2f} s {floor.message}."
+            raise RunEnded(floor.status, floor.message)
+        if self._pacer:
+            self._pacer.wait_for(self.time)
 
 
 def require_positive(seconds: float, name: str) -> None:

@@ -12,6 +12,7 @@ from awe.cli.common import exit_status
 from awe.cli.frames import frames
 from awe.cli.plot import plot
 from awe.cli.polar import polar
+from awe.cli.power_curve import power_curve
 from awe.cli.simulate import simulate
 from awe.core.version import VERSION
 
@@ -49,6 +50,7 @@ COMMANDS: list = [
     frames,
     polar,
     simulate,
+    power_curve,
     plot,
     convert,
     schema,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from awe.core.errors import InputError, Problem, SolveError, Source, printable
+from awe.core.files import require_writable
 from awe.core.units import parse_quantity
 
 if TYPE_CHECKING:
@@ -33,6 +34,13 @@ Set = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes to use.  [default: one for each core]")
+]
+AllowPluginFiles = Annotated[
+    bool,
+    typer.Option("--allow-plugin-files", help="Run the Python files that FILE names as plugins."),
+]
 
 
 def parse_assignments(texts: list[str] | None, option: str = "--set") -> dict[str, Any]:
@@ -71,6 +79,15 @@ def parse_range(text: str, option: str, unit: str = "") -> list[float]:
         found = f"{text!r} holds more than the limit of {MAX_RANGE_VALUES:,} values"
         raise InputError(Problem(at, found, "Take a larger step."))
     return [round(start + index * step, 12) for index in range(math.floor(steps + 1e-9) + 1)]
+
+
+def require_output(path: Path | None, suffixes: tuple[str, ...], option: str) -> None:
+    """Refuse a file that cannot be written before the long work, not after it."""
+    if path and path.suffix.lower() not in suffixes:
+        found = f"{path.name!r} is not a kind of file that this option writes"
+        raise InputError(Problem(Source(path=option), found, f"End it in {' or '.join(suffixes)}."))
+    if path:
+        require_writable(path)
 
 
 def load_system(file: str, assignments: list[str] | None) -> "SystemStructure":

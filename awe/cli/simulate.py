@@ -13,10 +13,17 @@ from awe.core.errors import SolveError
 if TYPE_CHECKING:
     from awe.analysis.simulation import Simulation
 
+_DEFAULT_DURATION = 60.0
+
 
 def simulate(
     file: common.File,
-    duration: Annotated[float, typer.Option(metavar="S", help="Seconds to simulate.")] = 60.0,
+    duration: Annotated[
+        float | None, typer.Option(metavar="S", help="Seconds to simulate.  [default: 60]")
+    ] = None,
+    cycles: Annotated[
+        int | None, typer.Option(metavar="N", help="Fly this many pumping cycles.")
+    ] = None,
     output: common.Output = None,
     sample: Annotated[float, typer.Option(metavar="DT", help="Seconds between samples.")] = 0.05,
     rtol: Annotated[float, typer.Option(help="The tolerance of each step.")] = 1e-3,
@@ -25,48 +32,61 @@ def simulate(
     ] = "auto",
     command: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="Command an actuator or a winch. Repeatable."),
+        typer.Option(
+            metavar="NAME=VALUE", help="Command an actuator, a winch or the wind. Repeatable."
+        ),
     ] = None,
     commands: Annotated[
         Path | None,
         typer.Option(metavar="CSV", help="A table with a time column and one for each input."),
     ] = None,
+    realtime: Annotated[
+        bool, typer.Option("--realtime", help="Run no faster than the wall clock.")
+    ] = False,
+    allow_plugin_files: common.AllowPluginFiles = False,
     assignments: common.Set = None,
     json: common.Json = False,
 ) -> None:
-    """Simulate a system in time. With -o, write the run as netCDF."""
+    """Simulate a system in time. With -o, stream the run to a netCDF file."""
     system = common.load_system(file, assignments)
     for notice in system.notices:
         common.note(f"Notice: {notice}")
 
-    from awe.analysis.simulate import run
+    from awe.analysis.simulate import note_interrupt, run
     from awe.analysis.simulation import Simulation
     from awe.core.files import require_writable
     from awe.io.commands import read_commands
-    from awe.io.results import write_result
 
     given: dict[str, Any] = read_commands(commands) if commands else {}
     given |= common.parse_assignments(command, "--command")
     if output:
         require_writable(output)
-    simulation = Simulation(system, rtol=rtol, integrator=integrator)
+    simulation = Simulation(
+        system,
+        rtol=rtol,
+        integrator=integrator,
+        allow_plugin_files=allow_plugin_files,
+        realtime=float(realtime),
+        log=output or False,
+    )
+    duration = _DEFAULT_DURATION if duration is None and cycles is None else duration
+    show = progress_printer()
     try:
         with suppress(SolveError):  # the simulation keeps the status and the message
-            show = progress_printer()
-            for time in run(simulation, duration, sample, given):
-                show(f"{time:.1f} of {duration:g} s")
+            for time in run(simulation, duration, sample, given, cycles):
+                flown = len(simulation.cycles)
+                show(f"{flown} of {cycles} cycles" if cycles else f"{time:.1f} of {duration:g} s")
     except KeyboardInterrupt:
-        simulation.status = "interrupted"
-        simulation.message = f"Interrupted at t = {simulation.time:.2f} s."
+        note_interrupt(simulation)
     if output:
-        write_result(simulation.result(), output)
+        simulation.result().close()
     if json:
         common.print_json({**_summary(simulation), "output": output})
     else:
         _print_summary(_summary(simulation), output)
     if simulation.status != "ok":
         common.note(simulation.message)
-        raise typer.Exit(1)
+        raise typer.Exit(int(simulation.status != "stopped"))
 
 
 def _summary(simulation: "Simulation") -> dict[str, Any]:
@@ -78,6 +98,8 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
         "real_time_factor": simulation.real_time_factor,
         "steps": simulation.stepper.control["steps"].item(),
     }
+    if simulation.cycles:
+        summary["cycles"] = simulation.cycles
     if simulation.status in ("failed", "interrupted"):
         return summary
     summary["tether_force"] = dict(zip(system.tethers, simulation["tether_force"], strict=True))
@@ -95,6 +117,8 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
         f"Simulated {summary['duration']:g} s in {summary['steps']:,} steps, "
         f"at {summary['real_time_factor']:.3g} times real time."
     ]
+    if "cycles" in summary:
+        lines += _cycle_table(summary["cycles"])
     for name, force in summary.get("tether_force", {}).items():
         lines.append(f"At the end, tether {name!r} pulls {force:,.1f} N.")
     for name, wing in summary.get("wings", {}).items():
@@ -105,3 +129,14 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
         )
     lines.append(f"Wrote {output}." if output else "Add -o run.nc to keep the run.")
     print("\n".join(lines))
+
+
+def _cycle_table(cycles: list[dict[str, float]]) -> list[str]:
+    lines = ["cycle  duration  mechanical  electrical  peak force  imbalance"]
+    for number, row in enumerate(cycles, 1):
+        lines.append(
+            f"{number:5} {row['duration']:7.1f} s {row['power'] / 1e3:8.2f} kW "
+            f"{row['electrical_power'] / 1e3:8.2f} kW {row['peak_force'] / 1e3:8.2f} kN "
+            f"{row['imbalance']:10.2%}"
+        )
+    return lines

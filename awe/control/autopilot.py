@@ -1,74 +1,134 @@
-"""The autopilot: steers a wing onto the heading that its guidance asks for."""
+"""The autopilot: parks a wing, flies it round a figure, or flies pumping cycles with it."""
 
 import math
+from typing import Any
 
-from awe.control.bearings import BearingSensor, clip, wrap
-from awe.control.guidance import FigureEight, Guidance, Parking
+import numpy as np
+
+from awe.control.agent import PERIOD, next_tick
+from awe.control.bearings import Bearings, BearingSensor, wrap
+from awe.control.depower import TRIAL_DEPOWER, Depower
+from awe.control.guidance import Aim, keeping_airspeed, parked
 from awe.control.inputs import Inputs
-from awe.control.response import turn_rate_gain
+from awe.control.pattern import Pattern
+from awe.control.pumping import Cycle
+from awe.control.response import alpha_gain, lift_range, turn_rate_gain
+from awe.control.steering import TRIAL_STEERING, Steering, travel_of
 from awe.engine.machine import Machine
 from awe.engine.model import State
-from awe.spec.control import Control
 from awe.structure.system import SystemStructure
 
-PERIOD = 0.05
-_DEFAULT_ELEVATION = math.radians(30)
-# A heading error decays while the air passes this many spans, but no faster than a tape follows.
-_SPANS_TO_CORRECT = 2.0
-_FASTEST_CORRECTION = 2.0
-# As shares of the steering's travel to one side. Hard steering at low speed stalls a wing tip.
-_MOST_CORRECTION = 0.5
-_TRIAL_STEERING = 0.15
-# The neutral steering is learnt, at this share of the correction rate, while the error is small.
-_TRIM_RATE = 0.05
-_TRIM_BELOW = 0.2
+_CLEARANCE_IN_SPANS = 3.0
+_PULL_UP_BELOW = 0.5
+"""As a share of the figure's clearance."""
+_NEAR_STALL = 0.25
+"""Within this share of the way from stall to no lift, steering is gentle."""
+_LOOK_AHEAD = 1.0
+_TICKS_PER_FIT = 20
 
 
 class Autopilot:
-    """Inverts the turn-rate law, rate = gain * airspeed * steering. It measures the gain itself."""
+    """It measures in short trial flights how the wing answers, and so needs no gains."""
 
     def __init__(
         self, system: SystemStructure, machine: Machine, start: State, inputs: Inputs
     ) -> None:
-        control = system.control
-        assert control is not None and control.steering is not None
-        wing = system.wings[control.wing or next(iter(system.wings))]
-        self._span = wing.surface_b.span if wing.surface_b else 1.0
-        self._steering = system.actuators[control.steering]
+        assert system.control is not None and system.control.steering is not None
+        self._control = control = system.control
+        self._wing = wing = system.wings[control.wing or next(iter(system.wings))]
         self._inputs, self._sensor = inputs, BearingSensor(machine, wing.name)
-        self._guidance = _guidance(control, system.environment.wind.direction)
-        low, high = self._steering.range
-        self._travel = (high - low) / 2
-        drive, trial = inputs.names.index(control.steering), _TRIAL_STEERING * self._travel
-        self.gain = turn_rate_gain(machine.model, start, wing.name, drive, trial)
-        self._neutral, self._ticks = self._steering.value, 0
+        self._model, self._start = machine.model, start
+        span = wing.surface_b.span if wing.surface_b else 1.0
+        actuator = system.actuators[system.control.steering]
+        trial = TRIAL_STEERING * travel_of(actuator)
+        gain = turn_rate_gain(machine.model, start, wing.name, self._drive(actuator.name), trial)
+        no_lift, stall = lift_range(wing.surface_b) if wing.surface_b else (-math.pi, -math.pi)
+        self.steering = Steering(actuator, gain, span, stall - _NEAR_STALL * (stall - no_lift))
+        self._min_height = control.min_height or _CLEARANCE_IN_SPANS * span
+        self._pattern = self.depower = self.cycle = None
+        if control.mode != "park":
+            self._pattern = Pattern(control, self.steering, self._min_height)
+            self.depower = self._find_depower(system)
+        if control.mode == "pumping" and self._pattern:
+            now = self._sensor.read()
+            self.cycle = Cycle(system, inputs, self._pattern, self.depower, now)
+        self._depowered_to = self.depower.actuator.value if self.depower else None
         self.next_time = 0.0
 
     def act(self, time: float) -> None:
-        self._ticks += 1
-        self.next_time = self._ticks * PERIOD
-        if self._steering.name in self._inputs.manual or not self.gain:
+        self.next_time = next_tick(time)
+        steers = self.steering.gain and self.steering.actuator.name not in self._inputs.manual
+        now, downwind = self._sensor.read(), self._downwind(time)
+        azimuth = downwind if self._control.azimuth is None else self._control.azimuth
+        on_figure, tilt = self._pattern is not None, 0.0
+        shed = -self.depower.shed if self.depower else 0.0
+        if self.cycle:
+            on_figure, tilt, shed = self.cycle.advance(now, downwind, time)
+        if self.depower and self.depower.actuator.name in self._inputs.manual:
+            self._depowered_to = None
+        elif self.depower:
+            value = self.depower.change(shed, now.alpha)
+            if value != self._depowered_to:
+                self._depowered_to = value
+                self._inputs.command(self.depower.actuator.name, value, time, PERIOD)
+        if not steers:
             return
-        now = self._sensor.read()
-        aim = self._guidance.aim(now)
-        error = wrap(aim.heading - now.heading)
-        airspeed = max(now.apparent_speed, 1.0)
-        urgency = min(airspeed / (_SPANS_TO_CORRECT * self._span), _FASTEST_CORRECTION)
-        per_turn_rate = 1 / (self.gain * airspeed)
-        correction = clip(per_turn_rate * urgency * error, _MOST_CORRECTION * self._travel)
-        steering = self._neutral + per_turn_rate * aim.turn_rate + correction
-        low, high = self._steering.range
-        if low < steering < high and abs(error) < _TRIM_BELOW:
-            self._neutral += _TRIM_RATE * urgency * correction * PERIOD
-        self._inputs.command(self._steering.name, steering, time, self.next_time - time)
+        if self._pattern and on_figure:
+            if round(time / PERIOD) % _TICKS_PER_FIT == 0:
+                self._pattern.fit(now.distance, now.apparent_speed)
+            aim = self._pattern.aim(now, azimuth, tilt, downwind)
+            aim = self._off_the_ground(keeping_airspeed(aim, now, downwind), now)
+        else:
+            aim = parked(now, azimuth - downwind, downwind)
+        steering = self.steering.towards(aim, now)
+        self._inputs.command(self.steering.actuator.name, steering, time, self.next_time - time)
 
+    def save(self) -> dict[str, Any]:
+        saved = {name: part.save() for name, part in self._parts().items()}
+        return saved | {"depowered_to": self._depowered_to}
 
-def _guidance(control: Control, wind_from: float) -> Guidance:
-    downwind = wrap(wind_from + math.pi / 2)
-    azimuth = downwind if control.azimuth is None else control.azimuth
-    if control.mode == "park":
-        return Parking(azimuth, downwind)
-    elevation = _DEFAULT_ELEVATION if control.elevation is None else control.elevation
-    return FigureEight(
-        azimuth, elevation, control.azimuth_width, control.elevation_height, downwind
-    )
+    def restore(self, saved: dict[str, Any], time: float) -> None:
+        self._depowered_to = saved["depowered_to"]
+        for name, part in self._parts().items():
+            part.restore(saved[name])
+
+    def _parts(self) -> dict[str, Any]:
+        parts = self.steering, self._pattern, self.depower, self.cycle
+        return {type(part).__name__.lower(): part for part in parts if part}
+
+    def _drive(self, name: str) -> int:
+        return [drive.name for drive in self._model.drives].index(name)
+
+    def _find_depower(self, system: SystemStructure) -> Depower | None:
+        control, surface = self._control, self._wing.surface_b
+        actuator = system.actuators.get(control.depower or "depower")
+        if not actuator or not surface or actuator.name == control.steering:
+            return None
+        trial = TRIAL_DEPOWER * 2 * travel_of(actuator)
+        gain = alpha_gain(
+            self._model, self._start, self._wing.name, self._drive(actuator.name), trial
+        )
+        if not Depower.is_useful(actuator, gain):
+            return None
+        pumps_with = control.depower_out if control.mode == "pumping" else None
+        powered = actuator.value if pumps_with is None else pumps_with
+        return Depower(actuator, gain, powered, lift_range(surface))
+
+    def _downwind(self, time: float) -> float:
+        """The azimuth that the mean wind blows towards, at the wing's height."""
+        weather = self._inputs.weather
+        direction = weather.direction(time)
+        if (table := weather.wind.table) and table.veer:
+            now = self._sensor.read()
+            height = self._wing.base_w[2] + now.distance * math.sin(now.elevation)
+            direction += float(np.interp(height, table.heights, np.unwrap(table.veer)))
+        return wrap(direction + math.pi / 2)
+
+    def _off_the_ground(self, aim: Aim, now: Bearings) -> Aim:
+        """Turn upwards by the shorter way, if the wing is about to be too low."""
+        sinking = max(-now.crossing_speed * math.cos(now.course), 0.0)
+        height = now.distance * math.sin(now.elevation) - _LOOK_AHEAD * sinking
+        if height > _PULL_UP_BELOW * self._min_height or not sinking:
+            return aim
+        hardest = self.steering.tightest_turn * now.apparent_speed
+        return Aim(0.0, -math.copysign(hardest, now.heading))

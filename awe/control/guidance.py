@@ -1,7 +1,8 @@
 """Guidance: from the wing's bearings to the heading and the turn rate that it should have."""
 
 import math
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,17 @@ from awe.core.arrays import Floats
 _PARKING_TIME = 8.0
 _REJOINING_TIME = 1.0
 _LEAD_TIME = 0.25
+_REJOINING_LAGS = 2.0
+_MOST_LEAN = 0.5
+_SLOW_LEAN = 0.8
+_FREE_TO_TURN = 2.0
+"""In multiples of the wind across the tether, the airspeed that allows any heading."""
+_STEEPEST_DIVE = math.radians(140)
+_STEEPEST_APPROACH = 0.6
+_POINTS = 240
+_LEMNISCATE_HEIGHT = 8**-0.5
+
+Vector = Sequence[float]
 
 
 class Aim(NamedTuple):
@@ -19,103 +31,149 @@ class Aim(NamedTuple):
     turn_rate: float
 
 
-class Guidance(Protocol):
-    def aim(self, now: Bearings) -> Aim: ...
+def parked(now: Bearings, off_wind: float, downwind: float) -> Aim:
+    """Hold the wing in the vertical plane `off_wind` from downwind. The wind sets its elevation."""
+    azimuth, elevation = now.azimuth - downwind, now.elevation
+    # Not the heading towards zenith, which turns round when the wing overflies it.
+    upwind = math.atan2(math.sin(azimuth), math.sin(elevation) * math.cos(azimuth))
+    aside = now.distance * math.cos(elevation) * (math.sin(azimuth) - math.sin(off_wind))
+    lean = aside / (_PARKING_TIME * max(now.apparent_speed, 1.0))
+    return Aim(upwind - clip(lean, _MOST_LEAN), 0.0)
 
 
-class Parking:
-    """Hold the wing in the vertical plane at `azimuth`. The wind decides its elevation."""
-
-    _MOST_LEAN = 0.5
-
-    def __init__(self, azimuth: float, downwind: float) -> None:
-        self._off_wind, self._downwind = azimuth - downwind, downwind
-
-    def aim(self, now: Bearings) -> Aim:
-        azimuth, elevation = now.azimuth - self._downwind, now.elevation
-        # Not the heading towards zenith, which turns round when the wing overflies it.
-        upwind = math.atan2(math.sin(azimuth), math.sin(elevation) * math.cos(azimuth))
-        aside = now.distance * math.cos(elevation) * (math.sin(azimuth) - math.sin(self._off_wind))
-        lean = aside / (_PARKING_TIME * max(now.apparent_speed, 1.0))
-        return Aim(upwind - clip(lean, self._MOST_LEAN), 0.0)
+def keeping_airspeed(aim: Aim, now: Bearings, downwind: float) -> Aim:
+    """A slow wing that turns its nose downwind drifts off on a slack tether. So it only leans
+    away from the wind, until it has drifted to where the wind gives it speed."""
+    wind_up, wind_side = _wind_across(now, downwind)
+    ratio = now.apparent_speed / (math.hypot(wind_up, wind_side) + 1e-9)
+    if ratio > _FREE_TO_TURN:
+        return aim
+    upwind = math.atan2(-wind_side, -wind_up)
+    most = _SLOW_LEAN + (math.pi - _SLOW_LEAN) * max((ratio - 1) / (_FREE_TO_TURN - 1), 0.0)
+    lean = wrap(now.heading - upwind) + wrap(aim.heading - now.heading)
+    return aim if abs(lean) < most else Aim(upwind + clip(lean, most), 0.0)
 
 
-class FigureEight:
-    """Follow a lemniscate on the sphere, turning upwards at its sides.
+class Shape(NamedTuple):
+    """A figure about azimuth zero. `sense` is 1 for up loops and -1 for down loops."""
 
-    Its curvature changes evenly along it, which suits a steering tape with a rate limit.
+    pattern: str
+    elevation: float
+    width: float
+    height: float
+    sense: int
+
+
+def natural_height(pattern: str, elevation: float, width: float) -> float:
+    """The height at which a figure is a true lemniscate, or round."""
+    return width * math.cos(elevation) * (1 if pattern == "circle" else _LEMNISCATE_HEIGHT)
+
+
+class Figure:
+    """A closed path on the unit sphere: a circle, or a lemniscate.
+
+    A lemniscate's curvature changes evenly along it, which suits a tape with a rate limit.
     """
 
-    _POINTS = 240
-    _NATURAL_HEIGHT = 8**-0.5
-
-    def __init__(
-        self, azimuth: float, elevation: float, width: float, height: float | None, downwind: float
-    ) -> None:
-        self._downwind = downwind
-        height = height or self._NATURAL_HEIGHT * width * math.cos(elevation)
-        phase = np.linspace(0, math.tau, 8 * self._POINTS + 1)
-        across = np.sin(phase) / (1 + np.cos(phase) ** 2)
-        azimuths = azimuth + width / 2 * across
-        elevations = elevation - height / (2 * self._NATURAL_HEIGHT) * across * np.cos(phase)
-        points = _evenly_spaced(np.array(list(map(_radial, azimuths, elevations))), self._POINTS)
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        phase = np.linspace(0, math.tau, 8 * _POINTS + 1)
+        across, down = np.sin(phase), -np.cos(phase)
+        if shape.pattern != "circle":
+            across /= 1 + np.cos(phase) ** 2
+            down = across * np.cos(phase) / _LEMNISCATE_HEIGHT
+        azimuths = shape.width / 2 * across
+        elevations = shape.elevation - shape.sense * shape.height / 2 * down
+        level = np.cos(elevations)
+        loop = level * np.cos(azimuths), -level * np.sin(azimuths), np.sin(elevations)
+        points = _evenly_spaced(np.column_stack(loop), _POINTS)
         steps = np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
         lengths = np.linalg.norm(steps, axis=1) / 2
         tangents = steps / (2 * lengths[:, None])
         normals = np.cross(points, tangents)
         bends = np.roll(tangents, -1, axis=0) - np.roll(tangents, 1, axis=0)
-        self._points, self._tangents, self._normals = (
-            part.tolist() for part in (points, tangents, normals)
+        curvatures = (bends * normals).sum(axis=1) / (2 * lengths)
+        self._points, self._tangents, self._normals, self._curvatures = (
+            part.tolist() for part in (points, tangents, normals, curvatures)
         )
-        self._curvatures = ((bends * normals).sum(axis=1) / (2 * lengths)).tolist()
         self._spacing = float(lengths.mean())
+        self.sharpest = float(np.abs(curvatures).max())
+        self.quickest = float(np.quantile(np.abs(np.diff(curvatures)), 0.9)) / self._spacing
+        """How fast its curvature changes along it."""
         self.place: int | None = None
         """The point of the path that the wing is abreast of."""
+        self.miss = math.inf
+        """The angle between the wing and that point."""
 
-    def aim(self, now: Bearings) -> Aim:
-        radial = _radial(now.azimuth, now.elevation)
+    def aim(self, now: Bearings, azimuth: float, tilt: float, downwind: float, lag: float) -> Aim:
+        """Follow the figure, turned to `azimuth` and raised by `tilt`. The steering has a `lag`."""
+        sin_az, cos_az = math.sin(now.azimuth - azimuth), math.cos(now.azimuth - azimuth)
+        sin_el, cos_el = math.sin(now.elevation), math.cos(now.elevation)
+        radial, sideways, upwards = _lowered(
+            tilt,
+            (cos_el * cos_az, -cos_el * sin_az, sin_el),
+            (-sin_az, -cos_az, 0.0),
+            (-sin_el * cos_az, sin_el * sin_az, cos_el),
+        )
         place = self._advance(radial)
-        sideways = (-math.sin(now.azimuth), -math.cos(now.azimuth), 0.0)
         tangent = self._tangents[place]
-        along = math.atan2(_dot(tangent, sideways), tangent[2] / math.cos(now.elevation))
-        past = clip(_dot(radial, tangent), self._spacing)
+        along = math.atan2(_dot(tangent, sideways), _dot(tangent, upwards))
+        abreast, aside = _dot(radial, tangent), _dot(radial, self._normals[place])
+        self.miss, past = math.hypot(abreast, aside), clip(abreast, self._spacing)
         along += past * self._curvatures[place]
         speed = max(now.crossing_speed, now.wind_speed, 1.0)
         angular_speed = speed / now.distance
-        off_path = _dot(radial, self._normals[place]) / (_REJOINING_TIME * angular_speed)
-        course = along - math.atan(off_path)
-        ahead = place + (past + _LEAD_TIME * angular_speed) / self._spacing
+        off_path = aside / ((_REJOINING_TIME + _REJOINING_LAGS * lag) * angular_speed)
+        course = along - clip(math.atan(off_path), _STEEPEST_APPROACH)
+        ahead = place + (past + (_LEAD_TIME + lag) * angular_speed) / self._spacing
         turn_rate = angular_speed * self._curvature_at(ahead) / (1 + off_path**2)
-        return Aim(course + self._crab(now, course, speed), turn_rate)
+        if self.shape.pattern == "circle" or self.shape.sense < 0:
+            return Aim(course + _crab(now, downwind, course, speed), turn_rate)
+        # With up loops the nose never passes straight down, even on the way to the figure.
+        course = clip(course, max(abs(along), _STEEPEST_DIVE))
+        turn = course + _crab(now, downwind, course, speed) - now.heading
+        return Aim(now.heading + clip(turn, _STEEPEST_DIVE), turn_rate)
 
-    def _advance(self, radial: tuple) -> int:
+    def _advance(self, radial: Vector) -> int:
         if self.place is None:
-            # Join on the near side, where the path comes down towards its centre.
-            joins = (self._POINTS * 3 // 8, self._POINTS * 7 // 8)
-            self.place = max(joins, key=lambda k: _dot(radial, self._points[k]))
-        for _ in range(self._POINTS // 20):
+            self.place = self._nearest_entry(radial)
+        for _ in range(_POINTS // 20):
             if _dot(radial, self._tangents[self.place]) < self._spacing / 2:
                 break
-            self.place = (self.place + 1) % self._POINTS
+            self.place = (self.place + 1) % _POINTS
         return self.place
+
+    def _nearest_entry(self, radial: Vector) -> int:
+        """On the near side, where the path comes down from its top."""
+        heights = [point[2] for point in self._points]
+        if self.shape.pattern == "circle":
+            return (int(np.argmax(heights)) + _POINTS // 8) % _POINTS
+        eighths = (3, 7) if self.shape.sense > 0 else (1, 5)
+        return max((_POINTS * k // 8 for k in eighths), key=lambda k: _dot(radial, self._points[k]))
 
     def _curvature_at(self, place: float) -> float:
         before, share = divmod(place, 1)
-        low, high = (self._curvatures[(int(before) + k) % self._POINTS] for k in (0, 1))
-        return low + share * (high - low)
-
-    def _crab(self, now: Bearings, course: float, speed: float) -> float:
-        """How far the nose must point off the course, since the wind carries the wing too."""
-        off_wind = now.azimuth - self._downwind
-        wind_up = -now.wind_speed * math.sin(now.elevation) * math.cos(off_wind)
-        wind_side = -now.wind_speed * math.sin(off_wind)
-        air_up, air_side = speed * math.cos(course) - wind_up, speed * math.sin(course) - wind_side
-        return wrap(math.atan2(air_side, air_up) - course)
+        low = self._curvatures[int(before) % _POINTS]
+        return low + share * (self._curvatures[int(before + 1) % _POINTS] - low)
 
 
-def _radial(azimuth: float, elevation: float) -> tuple[float, float, float]:
-    level = math.cos(elevation)
-    return level * math.cos(azimuth), -level * math.sin(azimuth), math.sin(elevation)
+def _crab(now: Bearings, downwind: float, course: float, speed: float) -> float:
+    """How far the nose must point off the course, since the wind carries the wing too."""
+    wind_up, wind_side = _wind_across(now, downwind)
+    air_up, air_side = speed * math.cos(course) - wind_up, speed * math.sin(course) - wind_side
+    return wrap(math.atan2(air_side, air_up) - course)
+
+
+def _wind_across(now: Bearings, downwind: float) -> tuple[float, float]:
+    """The wind across the tether: towards zenith, and towards growing azimuth."""
+    off_wind = now.azimuth - downwind
+    upwards = -math.sin(now.elevation) * math.cos(off_wind)
+    return now.wind_speed * upwards, -now.wind_speed * math.sin(off_wind)
+
+
+def _lowered(angle: float, *vectors: Vector) -> list[Vector]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return [(x * cos + z * sin, y, z * cos - x * sin) for x, y, z in vectors]
 
 
 def _evenly_spaced(loop: Floats, count: int) -> Floats:
@@ -124,5 +182,5 @@ def _evenly_spaced(loop: Floats, count: int) -> Floats:
     return np.column_stack([np.interp(wanted, way, axis) for axis in loop.T])
 
 
-def _dot(a: tuple | list, b: tuple | list) -> float:
+def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -2,30 +2,53 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from awe.control.inputs import Inputs
-from awe.io.commands import Series
+from awe.control.agent import SAME_TIME
+
+if TYPE_CHECKING:
+    from awe.control.inputs import Inputs
 
 
-@dataclass
-class Schedule:
-    """Leads one input along straight lines between its samples. A brake switches at them."""
+class Schedules:
+    """Leads inputs along straight lines between their samples. A brake switches at them."""
 
-    inputs: Inputs
-    name: str
-    series: Series
-    next_time: float = 0.0
+    def __init__(self, inputs: "Inputs") -> None:
+        self._inputs = inputs
+        self._series: dict[str, tuple[list[float], list[float]]] = {}
+        self._due: dict[str, float] = {}
+        self.next_time = math.inf
+
+    def add(self, name: str, times: list[float], values: list[float]) -> None:
+        self._series[name], self._due[name], self.next_time = (times, values), 0.0, 0.0
+
+    def drop(self, name: str) -> None:
+        if self._series.pop(name, None):
+            del self._due[name]
 
     def act(self, time: float) -> None:
-        times, values, _ = self.series
-        ahead = bisect_right(times, max(time, self.next_time))
-        self.next_time = times[ahead] if ahead < len(times) else math.inf
-        if ahead in (0, len(times)) or self.inputs.is_switch(self.name):
-            self.inputs.command(self.name, values[max(ahead - 1, 0)], time)
-            return
+        for name, due in self._due.items():
+            if due <= time + SAME_TIME:
+                self._due[name] = self._lead(name, time, due)
+        self.next_time = min(self._due.values(), default=math.inf)
+
+    def save(self) -> dict[str, Any]:
+        return {name: [*self._series[name], due] for name, due in self._due.items()}
+
+    def restore(self, saved: dict[str, Any], time: float) -> None:
+        self._series = {name: (times, values) for name, (times, values, _) in saved.items()}
+        self._due = {name: due for name, (_, _, due) in saved.items()}
+
+    def _lead(self, name: str, time: float, due: float) -> float:
+        """Returns the time of the next sample."""
+        (times, values), command = self._series[name], self._inputs.command
+        ahead = bisect_right(times, max(time, due))
+        if ahead in (0, len(times)) or self._inputs.is_switch(name):
+            command(name, values[max(ahead - 1, 0)], time)
+            return times[ahead] if ahead < len(times) else math.inf
         if time == 0:
-            self.inputs.command(self.name, float(np.interp(time, times, values)), time)
-        self.inputs.command(self.name, values[ahead], time, self.next_time - time)
+            command(name, float(np.interp(time, times, values)), time)
+        command(name, values[ahead], time, times[ahead] - time)
+        return times[ahead]

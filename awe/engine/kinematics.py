@@ -23,7 +23,7 @@ def move_nodes(arrays: Arrays, time: float) -> None:
     air = arrays.air[0]
     for k in range(len(arrays.airborne)):
         node = nodes[arrays.airborne[k].node]
-        write(node.wind, sub(wind_at(air, node.pos[2]), read(arrays.airborne[k].drift_w)))
+        write(node.wind, sub(wind_at(air, node.pos[2], time), read(arrays.airborne[k].drift_w)))
         node.density = density_at(air, node.pos[2])
 
 

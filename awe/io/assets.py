@@ -10,6 +10,7 @@ from awe.core.rotations import matrix_of
 from awe.io import surfplan
 from awe.io.aero import read_aero
 from awe.io.meshes import MESH_SUFFIXES, read_triangles
+from awe.io.wind import read_wind
 from awe.spec.aero import Aero, LiftingSurface
 from awe.spec.bodies import Body, Wing
 from awe.spec.mesh import Mesh
@@ -36,7 +37,8 @@ def read_assets(spec: SystemSpec, provenance: Provenance) -> SystemSpec:
 
     spec = spec.replace(wings=tuple(map(read, spec.wings)), bodies=tuple(map(read, spec.bodies)))
     refuse(problems)
-    return spec
+    wind = read_wind(spec.environment.wind, provenance)
+    return spec.replace(environment=spec.environment.replace(wind=wind))
 
 
 def _read_files(row: Wing | Body, provenance: Provenance) -> Wing | Body:

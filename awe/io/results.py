@@ -1,7 +1,9 @@
 """Result files: netCDF, with the format's version, the product's and the full input."""
 
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from awe.core.errors import InputError, Problem, Source
 from awe.core.files import atomic_path
@@ -10,24 +12,64 @@ if TYPE_CHECKING:
     import xarray as xr
 
 RESULT_FORMAT = 1
+_FORMULA = r"^([=+\-@\t\r])"
+_NUMBERS_PER_CHUNK = 4096
 
 
-def write_result(result: "xr.Dataset", path: str | Path) -> None:
-    # HDF5 reads a slash in a name as a folder.
-    result = result.rename({name: str(name).replace("/", "_") for name in result.data_vars})
+def write_result(result: "xr.Dataset", path: str | Path, growing: Sequence[str] = ()) -> None:
+    """The file can be extended along the `growing` dimensions."""
+    result = result.rename({name: _stored_name(name) for name in result.data_vars})
+    chunks = {
+        name: {"chunksizes": (1 + _NUMBERS_PER_CHUNK // math.prod(shape), *shape)}
+        for name, variable in result.variables.items()
+        if variable.dims[:1] and variable.dims[0] in growing
+        for shape in [variable.shape[1:]]
+    }
     with atomic_path(path) as scratch:
-        result.to_netcdf(scratch, engine="h5netcdf")
+        result.to_netcdf(scratch, engine="h5netcdf", unlimited_dims=growing, encoding=chunks)
 
 
-def load_result(path: str | Path) -> "xr.Dataset":
-    """Read a result that `awe simulate` or `Dataset.to_netcdf` wrote."""
+def write_table(result: "xr.Dataset", path: Path) -> None:
+    """As netCDF, or as CSV in which a spreadsheet takes no text for a formula."""
+    if path.suffix.lower() == ".nc":
+        write_result(result, path)
+        return
+    table = result.to_dataframe().reset_index().replace(_FORMULA, r"'\1", regex=True)
+    with atomic_path(path) as scratch:
+        table.to_csv(scratch, index=False, float_format="%.6g")
+
+
+def extend_result(
+    path: Path, start: int, rows: Mapping[str, Any], attributes: Mapping[str, Any]
+) -> None:
+    """Write `rows` from the index `start` on. Doing it again mends a write that was cut short."""
+    import h5py
+
+    with h5py.File(path, "r+") as file:
+        for name, values in rows.items():
+            stored = file[_stored_name(name)]
+            stored.resize(start + len(values), axis=0)
+            stored[start:] = values
+        file.attrs.update(attributes)
+
+
+def _stored_name(name: object) -> str:
+    return str(name).replace("/", "_")  # HDF5 reads a slash as a folder
+
+
+def load_result(path: str | Path, lazily: bool = False) -> "xr.Dataset":
+    """Read a result that `awe simulate` or `Dataset.to_netcdf` wrote.
+
+    `lazily` leaves each variable on disk until it is used.
+    """
     import xarray as xr
 
     at, remedy = Source(str(path)), "Give a file written by `awe simulate -o`."
     if not Path(path).is_file():
         raise InputError(Problem(at, "there is no such file", remedy))
     try:
-        result = xr.load_dataset(path, engine="h5netcdf", decode_timedelta=False)
+        read = xr.open_dataset if lazily else xr.load_dataset
+        result = read(path, engine="h5netcdf", decode_timedelta=False)
     except (OSError, ValueError):
         raise InputError(Problem(at, "this is no netCDF file, or it is damaged", remedy)) from None
     version = result.attrs.get("format_version")

@@ -4,7 +4,7 @@ from typing import Any
 
 from awe.laws.lines import line_tension
 from awe.symbolic.law import law
-from awe.symbolic.ports import Point, Scalar
+from awe.symbolic.ports import Expr, Point, Scalar
 from awe.symbolic.terms import Load, distance, ramp, rate, smooth_sign
 
 
@@ -25,8 +25,12 @@ def winch_drum(
     refer. Friction is in N and N s/m at the tether. A positive torque pays out.
     """
     speed = rate(paid_out)
-    friction = coulomb * smooth_sign(speed / radius, smoothing) + viscous * speed
+    friction = drum_friction(speed, coulomb, viscous, smoothing * radius)
     return Load(torque / radius - friction - inertia / radius**2 * rate(speed), on=paid_out)
+
+
+def drum_friction(speed: Expr, coulomb: Expr, viscous: Expr, smoothing: Expr) -> Expr:
+    return coulomb * smooth_sign(speed, smoothing) + viscous * speed
 
 
 @law

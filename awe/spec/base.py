@@ -94,6 +94,7 @@ Rate = Annotated[float, Unit("1/s")]
 Speed = Annotated[float, Unit("m/s")]
 Acceleration = Annotated[float, Unit("m/s2")]
 Force = Annotated[float, Unit("N")]
+Power = Annotated[float, Unit("W")]
 Torque = Annotated[float, Unit("N m")]
 Pressure = Annotated[float, Unit("Pa")]
 Density = Annotated[float, Unit("kg/m3")]
@@ -108,12 +109,12 @@ Velocity = Annotated[tuple[Speed, Speed, Speed], THREE]
 Direction = Annotated[tuple[Number, Number, Number], THREE]
 
 
-def _one_for_all_axes(value: Any) -> Any:
+def one_for_all_axes(value: Any) -> Any:
     return _read_vector(value) if isinstance(value, list | tuple | np.ndarray) else (value,) * 3
 
 
 _Decay = Annotated[float, Field(ge=0), Unit("1/s")]
-AxisRates = Annotated[tuple[_Decay, _Decay, _Decay], BeforeValidator(_one_for_all_axes)]
+AxisRates = Annotated[tuple[_Decay, _Decay, _Decay], BeforeValidator(one_for_all_axes)]
 """One rate of decay for each axis, or one for all three."""
 
 

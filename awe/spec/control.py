@@ -1,28 +1,100 @@
-"""The autopilot's settings."""
+"""The autopilot's settings, and the plugins that run beside it."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from awe.spec.base import Angle, Elevation, Name, Spec
+from awe.spec.base import (
+    Angle,
+    Elevation,
+    Force,
+    Length,
+    Name,
+    Number,
+    Rate,
+    Spec,
+    Speed,
+    Time,
+    refusal,
+)
+from awe.spec.points import Part
+
+MAX_PLUGIN_RATE = 100_000
+
+_POSITIVE = Field(gt=0)
 
 
 class Control(Spec):
-    """What the autopilot flies."""
+    """What the autopilot flies. It takes its gains from the model."""
 
-    REFERS_TO = {"steering": "actuators", "wing": "wings"}
+    REFERS_TO = {
+        "steering": "actuators",
+        "depower": "actuators",
+        "wing": "wings",
+        "winch": "winches",
+    }
+    ALTERNATIVES = ({"reel_out_speed", "reel_out_factor"},)
 
-    mode: Literal["park", "figure_eight", "none"]
-    """Hold the wing overhead, fly figures of eight, or leave the actuators alone."""
+    mode: Literal["park", "figure_eight", "circle", "pumping", "none"]
+    """Hold the wing overhead, fly a figure, fly pumping cycles, or leave the actuators alone."""
     steering: Name | None = None
     """The actuator that turns the wing."""
+    depower: Name | None = None
+    """The actuator that changes its angle of attack. Unset: the one named `depower`, if any."""
     wing: Name | None = None
     """The wing that is flown. Unset: the first."""
     elevation: Elevation | None = None
-    """Of the centre of the figure."""
+    """Of the centre of the figure. It is raised to clear `min_height`, or to shed load."""
     azimuth: Angle | None = None
     """Of the centre of the figure, or of the parked wing. Unset: downwind."""
     azimuth_width: Angle = Field(default=50, gt=0)
-    """Of the figure, from side to side."""
-    elevation_height: Angle | None = None
+    """Of the figure, from side to side. It is widened where the wing cannot turn it."""
+    elevation_height: Annotated[Angle, _POSITIVE] | None = None
     """Of the figure, from bottom to top."""
+    loops: Literal["up", "down"] = "up"
+    """Which way the wing flies at the sides of an eight, or at the left of a circle."""
+    min_height: Annotated[Length, _POSITIVE] | None = None
+    """The figure stays above this. Unset: three spans."""
+    pattern: Literal["figure_eight", "circle"] = "figure_eight"
+    """Pumping: the figure that is flown while reeling out."""
+    winch: Name | None = None
+    """Pumping: the winch, whose limits are kept. Unset: the first."""
+    min_length: Annotated[Length, _POSITIVE] | None = None
+    """Pumping: the shortest tether. Unset: as it starts."""
+    max_length: Annotated[Length, _POSITIVE] | None = None
+    """Pumping: the longest tether. Unset: 1.75 times the shortest."""
+    reel_out_factor: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    """Pumping: the reel-out speed over the wind along the tether. Unset: 0.2."""
+    reel_out_speed: Annotated[Speed, _POSITIVE] | None = None
+    """Pumping: a fixed speed, in place of that. At its force limit the winch runs faster."""
+    reel_in_speed: Annotated[Speed, _POSITIVE] | None = None
+    """Pumping: the fastest reel-in. Unset: 0.4 of the wind at the wing."""
+    reel_in_force: Annotated[Force, _POSITIVE] | None = None
+    """Pumping: the most that the winch pulls while it reels in. Unset: its limit."""
+    min_force: Annotated[Force, _POSITIVE] | None = None
+    """Pumping: the winch reels in to keep this tension. Unset: the weight of all that flies."""
+    depower_out: Number | None = None
+    """Pumping: the depower while reeling out, unless load or stall need more. Unset: its start."""
+    depower_in: Number | None = None
+    """Pumping: the depower while reeling in. Unset: as much as the wing safely takes."""
+    patience: Time = Field(default=60, gt=0)
+    """Pumping: a phase that gets no nearer to its end for this long is stuck."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.refuse_both("reel_out_factor", "reel_out_speed")
+        if self.min_length and self.max_length and self.max_length <= self.min_length:
+            raise refusal("'max_length' is not above 'min_length'", "Raise it.", "max_length")
+        return self
+
+
+class PluginUse(Part):
+    """A class of yours whose `work` is called while the system runs."""
+
+    plugin: Name
+    """An installed entry point of the group `awe.plugins`. Or `file.py:Class`, beside this file,
+    which runs only with `--allow-plugin-files`."""
+    rate: Annotated[Rate, Field(gt=0, le=MAX_PLUGIN_RATE)] | None = None
+    """Calls a second. Unset: the class's own `rate`."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Handed to its `configure` as keywords."""

@@ -13,6 +13,7 @@ from awe.spec.base import (
     Length,
     Name,
     Number,
+    Power,
     Pressure,
     Rate,
     Spec,
@@ -161,7 +162,7 @@ class Pulley(Mirrored):
 
 
 class Winch(Mirrored):
-    """A drum that reels one or more tethers, driven by torque or at a commanded speed."""
+    """A drum that reels one or more tethers, with the motor and the limits of its station."""
 
     REFERS_TO = {"tethers": "tethers", "winch_point": "points"}
 
@@ -169,16 +170,28 @@ class Winch(Mirrored):
     """The tethers on its drum."""
     winch_point: Name | None = None
     """The end of its tethers at which it stands. Unset: their STATIC end."""
-    mode: Literal["torque", "speed"] = "torque"
-    """What is commanded."""
+    mode: Literal["torque", "speed", "force", "length"] = "torque"
+    """What is commanded at the start."""
     brake: bool = False
     """Holds the drum."""
     speed: Speed = 0
     """Reel-out speed at the start, and the first command of a speed winch."""
     torque: Torque = 0
     """The first command of a torque winch, at the motor. Positive pays out."""
+    force: Force = Field(default=0, ge=0)
+    """The first command of a force winch: the tension that it holds."""
+    length: Annotated[Length, POSITIVE] | None = None
+    """The first command of a length winch, for its first tether. Unset: as it starts."""
+    max_force: Annotated[Force, POSITIVE] | None = None
+    """The drum pays out rather than hold more. Unset: no limit."""
+    max_speed: Annotated[Speed, POSITIVE] | None = None
+    """Either way. It wins over the limits on force and power. Unset: no limit."""
     max_acceleration: Annotated[Acceleration, POSITIVE] | None = None
-    """How fast a speed winch follows its command. Unset: at once."""
+    """Either way. It wins over the other limits. Unset: no limit."""
+    max_power: Annotated[Power, POSITIVE] | None = None
+    """Of pull times speed, either way. Unset: no limit."""
+    efficiency: Number = Field(default=1, gt=0, le=1)
+    """From the motor's shaft to the grid, and back. The drum's friction is lost besides."""
     drum_radius: Length = Field(default=0.1, gt=0)
     """Where the tether leaves it."""
     gear_ratio: Number = Field(default=1, gt=0)
@@ -219,6 +232,8 @@ class Actuator(Part):
     """The lowest and highest value."""
     rate_limit: Annotated[Rate, POSITIVE] | None = None
     """The most that the value changes in a second. Unset: no limit."""
+    delay: Time = Field(default=0, ge=0)
+    """From a command to its effect."""
 
     @model_validator(mode="after")
     def _starts_in_range(self) -> Self:

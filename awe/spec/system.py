@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from awe.core.located import Items, Record, join_path
 from awe.spec.base import Name, Spec, nested_specs
 from awe.spec.bodies import Body, Station, Transform, Wing
-from awe.spec.control import Control
+from awe.spec.control import Control, PluginUse
 from awe.spec.environment import Environment
 from awe.spec.lines import Actuator, Material, Pulley, Segment, Tether, Winch
 from awe.spec.points import Part, Point
@@ -54,6 +54,7 @@ class SystemSpec(Spec):
     transforms: tuple[Transform, ...] = ()
     actuators: tuple[Actuator, ...] = ()
     laws: tuple[LawUse, ...] = ()
+    plugins: tuple[PluginUse, ...] = ()
     control: Control | None = None
     """The autopilot. Unset: none."""
     start: Literal["settled", "placed"] | None = None

@@ -8,7 +8,14 @@ from awe.spec.system import SystemSpec
 
 
 def check_controls(spec: SystemSpec, provenance: Provenance) -> None:
-    refuse([*_check_surfaces(spec), *_check_stations(spec), *_check_winches(spec)])
+    refuse(
+        [
+            *_check_surfaces(spec),
+            *_check_stations(spec),
+            *_check_winches(spec),
+            *_check_autopilot(spec),
+        ]
+    )
     for station in spec.stations:
         if station.type == "KINEMATIC" and not station.actuator:
             provenance.notice(f"No 'actuator' turns the KINEMATIC station {station.name!r}.")
@@ -42,3 +49,15 @@ def _check_winches(spec: SystemSpec) -> Iterator[Problem]:
             if modes[name] != "speed":
                 found = f"winch {name!r} follows a torque, so no actuator can set its length"
                 yield Problem(actuator.at("winches"), found, "Give it 'mode: speed'.")
+
+
+def _check_autopilot(spec: SystemSpec) -> Iterator[Problem]:
+    control = spec.control
+    if not control or control.mode == "none":
+        return
+    if not control.steering or not spec.wings:
+        remedy = "Define a wing, and name the actuator that turns it in 'steering'."
+        yield Problem(control.at("mode"), "the autopilot has nothing to steer", remedy)
+    if control.mode == "pumping" and not spec.winches:
+        remedy = "Add one to 'winches'."
+        yield Problem(control.at("mode"), "pumping cycles need a winch", remedy)

@@ -18,6 +18,8 @@ LINE_DRAG_COEFF = 1.0
 _SHORTEST = 1e-12
 _PROPERTIES = tuple(key for key in spec.Material.model_fields if key != "name")
 
+_WINCH_LIMITS = ("max_force", "max_speed", "max_acceleration", "max_power")
+
 
 class Lines:
     """The lines of a blueprint, with their rest lengths at t = 0."""
@@ -44,10 +46,7 @@ class Lines:
         }
         self.tethers = {name: self._tether(name) for name in plan.tethers}
         self.pulleys = {row.name: parts.of(parts.Pulley, row) for row in plan.spec.pulleys}
-        self.winches = {
-            row.name: parts.of(parts.Winch, row, max_acceleration=row.max_acceleration or math.inf)
-            for row in plan.spec.winches
-        }
+        self.winches = {row.name: self._winch(row) for row in plan.spec.winches}
         self.actuators = {
             row.name: parts.of(
                 parts.Actuator,
@@ -57,6 +56,21 @@ class Lines:
             )
             for row in plan.spec.actuators
         }
+
+    def _winch(self, row: spec.Winch) -> parts.Winch:
+        control = self.plan.spec.control
+        pumps = control and control.mode == "pumping"
+        limits = {key: getattr(row, key) for key in _WINCH_LIMITS}
+        ideal = row.mode == "speed" or (row.mode == "torque" and not row.max_acceleration)
+        governed = (
+            not ideal
+            or any((row.max_force, row.max_speed, row.max_power, row.efficiency < 1))
+            or bool(
+                control and pumps and row.name == (control.winch or self.plan.spec.winches[0].name)
+            )
+        )
+        limits = {key: limit or math.inf for key, limit in limits.items()}
+        return parts.of(parts.Winch, row, governed=governed, **limits)
 
     def _tether(self, name: str) -> parts.Tether:
         route = self.routes[name]

@@ -57,6 +57,12 @@ def air_of(environment: Environment) -> Records:
     )
     air[["reference_height", "exponent", "roughness"]] = wind.height, wind.exponent, wind.roughness
     air[["power_share", "log_share"]] = atmosphere.PROFILE_SHARES[wind.profile]
+    if table := wind.table:
+        air["level_count"] = count = len(table.heights)
+        air["level_heights"][0, :count] = table.heights
+        reference = np.interp(wind.height, table.heights, table.speeds)
+        air["level_factors"][0, :count] = np.divide(table.speeds, reference)
+        air["level_veers"][0, :count] = np.unwrap(table.veer or [0])
     if environment.air_density is not None:
         air["density"] = environment.air_density
     else:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from awe.engine.model import Drive, Floor
 from awe.laws.lines import elastic_line, line_drag, reeled_mass
 from awe.laws.reels import pulley_rope, sheave_friction, winch_drum
+from awe.laws.station import governed_drum
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Pulley, Segment, Tether, Winch
 
@@ -13,6 +14,9 @@ _ANY_VALUE = (-math.inf, math.inf)
 _KNOT_SHARE = 0.005
 """The share of a pulley's rope that stays on each side of the sheave."""
 _LEAST_ROPE_MASS = 1e-6
+_NO_LIMIT = 1e12
+_RATED_STRAIN = 0.002
+"""A winch without a force limit is sized for this stretch of its tethers."""
 
 
 def lower_actuators(lowering: Lowering) -> None:
@@ -78,7 +82,10 @@ def _lower_segment(lowering: Lowering, segment: Segment) -> None:
 def _lower_winch(lowering: Lowering, winch: Winch) -> None:
     builder, name = lowering.builder, winch.name
     speed = 0.0 if winch.brake else winch.speed
-    if winch.mode == "speed":
+    if winch.governed:
+        drum = builder.coordinate(f"winch {name!r}", speed, locked=winch.brake)
+        _govern(lowering, winch, drum)
+    elif winch.mode == "speed":
         drive = Drive(f"{name}.speed", "m/s", _ANY_VALUE, winch.max_acceleration)
         drum = builder.drive(drive, speed, sets_rate=True)
     else:
@@ -106,6 +113,38 @@ def _lower_winch(lowering: Lowering, winch: Winch) -> None:
         builder.floors.append(
             Floor(drum, 0, winch.min_length - tether.length, "reeled_in", message)
         )
+
+
+def _govern(lowering: Lowering, winch: Winch, drum: int) -> None:
+    """The drives start as a servo on the winch's speed. A GroundStation takes them from there."""
+    system, radius = lowering.system, winch.drum_radius / winch.gear_ratio
+    at_drum = (system.segments[system.tethers[name].segments[0]] for name in winch.tethers)
+    rated = _RATED_STRAIN * sum(line.unit_stiffness for line in at_drum)
+    starts = {
+        "set_speed": (winch.speed, "m/s"),
+        "least": (-_NO_LIMIT, "N"),
+        "most": (_NO_LIMIT, "N"),
+    }
+    limits = ("max_force", "max_speed", "max_acceleration", "max_power")
+    lowering.builder.add(
+        governed_drum,
+        winch.name,
+        paid_out=drum,
+        **{
+            port: lowering.builder.drive(
+                Drive(f"{winch.name}.{port}", units, (-_NO_LIMIT, _NO_LIMIT), math.inf), value
+            )
+            for port, (value, units) in starts.items()
+        },
+        mass=winch.inertia / radius**2,
+        coulomb=winch.coulomb_friction,
+        viscous=winch.viscous_friction,
+        smoothing=winch.friction_epsilon * radius,
+        rated_force=winch.max_force if winch.max_force < math.inf else rated,
+        **{key: min(getattr(winch, key), _NO_LIMIT) for key in limits},
+        efficiency=winch.efficiency,
+        by_torque=0.0,
+    )
 
 
 def _reel(lowering: Lowering, tether: Tether, drum: int) -> None:

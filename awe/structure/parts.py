@@ -85,14 +85,22 @@ class Tether:
 class Winch:
     name: str
     tethers: tuple[str, ...]
-    mode: Literal["torque", "speed"]
+    mode: Literal["torque", "speed", "force", "length"]
+    governed: bool
+    """Whether a ground station drives it within limits. Else it follows its command exactly."""
     brake: bool
     speed: float
     """Reel-out speed at the start, and the first command of a speed winch."""
     torque: float
     """The first command of a torque winch, at the motor. Positive pays out."""
+    force: float
+    length: float | None
+    max_force: float
+    """This and the other limits may be infinite."""
+    max_speed: float
     max_acceleration: float
-    """How fast a speed winch follows its command; may be infinite."""
+    max_power: float
+    efficiency: float
     drum_radius: float
     gear_ratio: float
     inertia: float
@@ -110,6 +118,7 @@ class Actuator:
     value: float
     range: tuple[float, float]
     rate_limit: float
+    delay: float
     gains: dict[str, float]
     """Change of rest length per unit of value, by segment."""
     winches: dict[str, float]

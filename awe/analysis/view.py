@@ -1,0 +1,96 @@
+"""What a plugin sees of a running system."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from awe.analysis.channels import Channels
+from awe.control.pumping import Phase
+from awe.core.arrays import Floats
+from awe.core.errors import suggest
+from awe.structure.system import SystemStructure
+
+if TYPE_CHECKING:
+    from awe.analysis.cycles import CycleLog
+
+
+class Moment:
+    """A time, and the numbers of the machine then: a `share` of the way from `before` to `now`."""
+
+    def __init__(self, memory: Floats) -> None:
+        self.now, self.before = memory, memory.copy()
+        self.time, self.share = 0.0, 1.0
+
+
+class View:
+    """Every variable of a result, at one time. Nothing in it can change the run.
+
+    view["pos_w"]                       # an array, shaped as in a result without its time
+    view.value("tether_force")          # a number, where there is only one
+    view.value("alpha", "kite")         # or by its label
+    """
+
+    __slots__ = ("_channels", "_cycles", "_inputs", "_moment", "_system")
+
+    def __init__(
+        self,
+        system: SystemStructure,
+        channels: Channels,
+        inputs: list[str],
+        cycles: "CycleLog | None",
+        moment: Moment,
+    ) -> None:
+        self._system, self._channels, self._inputs = system, channels, tuple(inputs)
+        self._cycles, self._moment = cycles, moment
+
+    @property
+    def time(self) -> float:
+        return self._moment.time
+
+    @property
+    def system(self) -> SystemStructure:
+        """As it was loaded."""
+        return self._system
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(self._channels.by_name)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The names that commands may have."""
+        return self._inputs
+
+    @property
+    def phase(self) -> str | None:
+        """Of the pumping cycle, if one is flown."""
+        return Phase(self._cycles.phase).name.lower() if self._cycles else None
+
+    def __getitem__(self, name: str) -> Floats:
+        channel, moment = self._channels.by_name.get(name), self._moment
+        if channel is None:
+            raise KeyError(f"no variable is named {name!r}. {suggest(name, self.variables)}")
+        numbers = moment.now[channel.places]
+        if moment.share < 1:
+            change = numbers - moment.before[channel.places]
+            if channel.wraps:
+                numbers = _wrapped(numbers - (1 - moment.share) * _wrapped(change))
+            else:
+                numbers = numbers - (1 - moment.share) * change
+        return channel.convert(numbers[None])[0]
+
+    def value(self, name: str, *labels: str) -> float:
+        values = self[name]
+        for dim, label in zip(self._channels.by_name[name].dims, labels, strict=False):
+            if label not in (known := self._channels.labels[dim]):
+                raise KeyError(f"no {dim} is named {label!r}. {suggest(str(label), known)}")
+            values = values[known.index(label)]
+        if np.size(values) != 1:
+            dim = self._channels.by_name[name].dims[len(labels)]
+            raise KeyError(f"{name!r} holds {np.size(values)} numbers here. Name the {dim}.")
+        return values.item()
+
+
+def _wrapped(angles: Floats) -> Floats:
+    return (angles + math.pi) % math.tau - math.pi

@@ -1,0 +1,93 @@
+"""`awe power-curve`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from awe.cli import common
+from awe.cli.progress import progress_printer
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def power_curve(
+    file: common.File,
+    wind: Annotated[
+        str, typer.Option(metavar="RANGE", help="Wind speeds at the reference height, in m/s.")
+    ] = "5:14:1",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The table to write: .csv or .nc.")
+    ] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="PNG", help="Draw the curve.")] = None,
+    weibull: Annotated[
+        str | None, typer.Option(metavar="SCALE,SHAPE", help="The site's wind, for annual energy.")
+    ] = None,
+    series: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Or a table of its speeds, evenly in time.")
+    ] = None,
+    trials: Annotated[
+        int, typer.Option(metavar="N", help="Flights in each search. 1 keeps FILE's settings.")
+    ] = 14,
+    cycles: Annotated[int, typer.Option(metavar="N", help="Settled cycles at each point.")] = 3,
+    workers: common.Workers = None,
+    assignments: common.Set = None,
+    json: common.Json = False,
+) -> None:
+    """Find the best pumping cycle at each wind speed, and the energy of a year."""
+    system = common.load_system(file, assignments)
+    common.require_output(output, (".csv", ".nc"), "--output")
+    common.require_output(plot, common.FIGURE_SUFFIXES, "--plot")
+
+    from awe.io.results import write_table
+    from awe.studies import power_curve as study
+
+    law = tuple(common.parse_range(weibull, "--weibull")) if weibull else None
+    site = study.site_speeds(law, series) if law or series else None
+    curve = study.power_curve(
+        system,
+        common.parse_range(wind, "--wind", "m/s"),
+        trials=trials,
+        cycles=cycles,
+        workers=workers,
+        progress=progress_printer(),
+    )
+    year = {} if site is None else study.annual_energy(curve, series=site)
+    curve.attrs |= year
+    if output:
+        write_table(curve, output)
+    if plot:
+        from awe.plots.power_curve import plot_power_curve
+        from awe.plots.saving import save_figure
+
+        save_figure(plot_power_curve(curve), plot)
+    table = curve.to_dataframe().reset_index()
+    failed = table[table["status"] != "ok"]
+    if json:
+        common.print_json(
+            {**table.to_dict("list"), **year, "failed": len(failed), "output": output}
+        )
+    else:
+        _print(table, year, [path for path in (output, plot) if path])
+    for point in failed.itertuples():
+        common.note(f"No power at {point.wind_speed:g} m/s. {point.message}")
+    if len(failed):
+        raise typer.Exit(1)
+
+
+def _print(table: "pd.DataFrame", year: dict[str, float], written: list[Path]) -> None:
+    print("    wind  mechanical  electrical  peak force   cycle  limit")
+    for point in table.itertuples():
+        figures = (
+            f"{point.power / 1e3:8.2f} kW {point.electrical_power / 1e3:8.2f} kW "
+            f"{point.peak_force / 1e3:8.2f} kN {point.duration:5.0f} s  {point.limit}"
+        )
+        print(f"{point.wind_speed:4g} m/s {figures if point.status == 'ok' else point.status:>11}")
+    if year:
+        print(
+            f"{year['annual_energy']:,.0f} kWh a year, at a capacity factor of "
+            f"{year['capacity_factor']:.1%}. The curve covers {year['covered']:.0%} of the time."
+        )
+    if written:
+        print(f"Wrote {', '.join(map(str, written))}.")

@@ -1,0 +1,139 @@
+"""The ground station: drives a winch by speed, length, force or torque, within its limits."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from awe.control.agent import PERIOD, next_tick
+from awe.control.bearings import clip
+from awe.engine.machine import Machine
+from awe.laws.station import governed_drum, servo_gain
+from awe.structure.lowering import Lowering
+from awe.structure.parts import Winch
+
+MODES = ("speed", "length", "force", "torque")
+
+_LOAD_MEMORY = 0.2
+"""In seconds: how fast the servo learns the pull that its speed takes."""
+_PLANNED = 0.8
+"""The share of the limit on acceleration that commands use. The rest is for the load."""
+_ARRIVAL_TIME = 0.5
+
+
+@dataclass
+class _Orders:
+    mode: str
+    value: float
+    speed: float
+    """The speed that the servo holds now, on its way to the one that is wanted."""
+    load: float
+    least: float = -math.inf
+    most: float = math.inf
+    arrival: float = 0.0
+    """A commanded speed or length runs at `slope`, to reach `value` at this time."""
+    slope: float = 0.0
+
+
+class GroundStation:
+    """The slow half of the drive. The fast half, which keeps the limits, is `governed_drum`."""
+
+    def __init__(self, winch: Winch, lowering: Lowering, machine: Machine) -> None:
+        self.winch, self._machine = winch, machine
+        table = machine.model.tables[governed_drum]
+        self._row = machine.rows[governed_drum][table.names.index(winch.name) :][:1]
+        self._pull = self._row["outputs"]["pull"]
+        self._gain = servo_gain(self._row["rated_force"].item())
+        names = [drive.name for drive in machine.model.drives]
+        self.drive_names = [f"{winch.name}.{port}" for port in ("set_speed", "least", "most")]
+        self._drives = [names.index(name) for name in self.drive_names]
+        self._sent = [math.nan] * len(self._drives)
+        self._drum = machine.nodes[lowering.drums[winch.name] :][:1]
+        self._paid_out, self._speed = self._drum["pos"][0], self._drum["vel"][0]
+        self._start_length = lowering.system.tethers[winch.tethers[0]].length
+        first = getattr(winch, winch.mode)
+        first = self.length if first is None else first
+        # The drum's node holds the sum of the tethers' pull and the servo's.
+        self._orders = _Orders(
+            winch.mode, first, self.speed, self._drum["force"].item(0) + self.pull
+        )
+        self.next_time = 0.0
+        self._send(0.0, 0.0)
+
+    @property
+    def length(self) -> float:
+        return self._start_length + self._paid_out.item(0)
+
+    @property
+    def speed(self) -> float:
+        return self._speed.item(0)
+
+    @property
+    def pull(self) -> float:
+        return self._pull.item()
+
+    def command(self, mode: str, value: float, time: float, duration: float) -> bool:
+        """Control one of MODES from now on. Returns whether the pull jumps."""
+        if mode != self._orders.mode:
+            self._orders = _Orders(mode, value, self.speed, self.pull)
+            duration = 0.0
+        orders = self._orders
+        orders.least, orders.most = -math.inf, math.inf
+        if mode in ("force", "torque"):
+            orders.value = value
+            return self._send(time, duration)
+        orders.slope = (value - self._wish(time)) / duration if duration else 0.0
+        orders.value, orders.arrival = value, time + duration
+        return self._send(time, 0.0, only_bounds=True)
+
+    def reel(self, speed: float, least: float, most: float) -> None:
+        """Hold `speed` for as long as that takes a pull between `least` and `most`."""
+        orders = self._orders
+        orders.mode, orders.value, orders.least, orders.most = "speed", speed, least, most
+        orders.slope = 0.0
+
+    def keep_margin(self, share: float) -> None:
+        """Use only this share of the limits on force and power."""
+        self._row["max_force"] *= share
+        self._row["max_power"] *= share
+
+    def act(self, time: float) -> None:
+        self.next_time, orders = next_tick(time), self._orders
+        if orders.mode in ("speed", "length"):
+            wanted = self._wish(self.next_time)
+            if orders.mode == "length":
+                wanted = self._approach(self._wish(time)) + orders.slope * (time < orders.arrival)
+            change = clip(wanted, self.winch.max_speed) - orders.speed
+            orders.speed += clip(change, _PLANNED * self.winch.max_acceleration * PERIOD)
+            orders.load += (self.pull - orders.load) * PERIOD / _LOAD_MEMORY
+            orders.load = clip(orders.load, self.winch.max_force)
+            self._send(time, self.next_time - time)
+
+    def save(self) -> dict[str, Any]:
+        return asdict(self._orders)
+
+    def restore(self, saved: dict[str, Any], time: float) -> None:
+        self._orders = _Orders(**saved)
+        self._row["by_torque"] = self._orders.mode == "torque"
+
+    def _wish(self, time: float) -> float:
+        return self._orders.value - self._orders.slope * max(self._orders.arrival - time, 0.0)
+
+    def _approach(self, length: float) -> float:
+        gap = length - self.length
+        braking = math.sqrt(_PLANNED * self.winch.max_acceleration * (abs(gap) + 1e-9))
+        return clip(gap / _ARRIVAL_TIME, braking)
+
+    def _send(self, time: float, duration: float, only_bounds: bool = False) -> bool:
+        orders, winch = self._orders, self.winch
+        bounds = orders.least, orders.most
+        if orders.mode == "force":
+            bounds = orders.value, orders.value
+        elif orders.mode == "torque":
+            bounds = (-orders.value * winch.gear_ratio / winch.drum_radius,) * 2
+        self._row["by_torque"] = orders.mode == "torque"
+        jumped = False
+        for k, value in enumerate((orders.speed - orders.load / self._gain, *bounds)):
+            if value != self._sent[k] and (k or not only_bounds):
+                self._sent[k] = value
+                jumped |= self._machine.command(self._drives[k], value, time, duration)
+        return jumped

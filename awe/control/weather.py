@@ -1,0 +1,106 @@
+"""Leads the air of a running Machine through its series, gusts, turbulence and commands."""
+
+import math
+from bisect import bisect_right
+
+import numpy as np
+
+from awe.control.agent import SAME_TIME, next_tick
+from awe.core.arrays import Floats
+from awe.engine.machine import Machine
+from awe.environment.unsteady import Turbulence, gust_shape, wind_axes
+from awe.spec.wind import Wind
+
+_SMOOTH_INTERVAL = 0.05
+_DEFAULT_INTENSITY = 0.1
+_STRENGTH_BY_AXIS = np.array([1, 0.8, 0.5])
+"""Along the wind, across it and upwards, as in IEC 61400-1."""
+
+
+class Weather:
+    """Between two of its times the wind changes along a straight line."""
+
+    def __init__(self, wind: Wind, machine: Machine) -> None:
+        self.wind, self._air = wind, machine.arrays.air
+        # Each of the two is a line through values at times, which commands replace.
+        self._mean = {"speed": ([0.0], [wind.speed]), "from": ([0.0], [wind.direction])}
+        if series := wind.series:
+            self._mean["speed"] = list(series.times), list(series.speeds)
+            if series.directions:
+                self._mean["from"] = list(series.times), np.unwrap(series.directions).tolist()
+        self._turbulence = None
+        if wind.turbulence:
+            self._turbulence = Turbulence(wind.turbulence.time_constant, wind.turbulence.seed)
+        self._commanded: set[str] = set()
+        self.next_time = 0.0
+
+    def direction(self, time: float) -> float:
+        """The compass direction of the mean wind at the reference height."""
+        return self._value("from", time)
+
+    def command(self, what: str, value: float, time: float, duration: float) -> bool:
+        """Lead `speed`, or `from` in degrees, to `value`. Returns whether the wind jumps."""
+        now = self._value(what, time)
+        if what == "from":
+            value = now + math.remainder(math.radians(value) - now, math.tau)
+        self._mean[what] = ([time, time + duration], [now, value]) if duration else ([0], [value])
+        self._commanded.add(what)
+        self.act(time)
+        return not duration and value != now
+
+    def act(self, time: float) -> None:
+        self.next_time = self._next_knot(time + SAME_TIME)
+        span = self.next_time - time
+        now = self._winds(time)
+        self._air["time"], self._air["wind_w"], self._air["eddy_w"] = time, *now
+        rates = (self._winds(self.next_time) - now) / span if span < math.inf else 0 * now
+        self._air["wind_rate_w"], self._air["eddy_rate_w"] = rates
+
+    def save(self) -> dict:
+        return {what: self._mean[what] for what in self._commanded}
+
+    def restore(self, saved: dict, time: float) -> None:
+        self._mean |= saved
+        self._commanded = set(saved)
+        self.act(time)
+
+    def _value(self, what: str, time: float) -> float:
+        times, values = self._mean[what]
+        after = bisect_right(times, time)
+        if after in (0, len(times)):
+            return values[max(after - 1, 0)]
+        share = (time - times[after - 1]) / (times[after] - times[after - 1])
+        return values[after - 1] + share * (values[after] - values[after - 1])
+
+    def _next_knot(self, time: float) -> float:
+        knots = [math.inf]
+        for what, (times, _) in self._mean.items():
+            if (after := bisect_right(times, time)) < len(times):
+                knots.append(times[after])
+                if what == "from":
+                    knots.append(next_tick(time, _SMOOTH_INTERVAL))
+        for gust in self.wind.gusts:
+            if time < gust.start:
+                knots.append(gust.start)
+            elif time < gust.start + gust.duration:
+                interval = min(_SMOOTH_INTERVAL, gust.duration / 20)
+                knots += [next_tick(time, interval), gust.start + gust.duration]
+        if self._turbulence:
+            knots.append(next_tick(time, self._turbulence.interval))
+        return min(knots)
+
+    def _winds(self, time: float) -> Floats:
+        """Rows: the mean at the reference height, and what is added at every height."""
+        wind, speed, direction = self.wind, self._value("speed", time), self.direction(time)
+        in_wind_axes = np.zeros((2, 3))
+        in_wind_axes[0] = speed * math.cos(wind.inclination), 0, speed * math.sin(wind.inclination)
+        if self._turbulence and (given := wind.turbulence):
+            intensity = _DEFAULT_INTENSITY if given.intensity is None else given.intensity
+            sigma = given.sigma or intensity * speed * _STRENGTH_BY_AXIS
+            in_wind_axes[1] = np.multiply(sigma, self._turbulence.at(time))
+        for gust in wind.gusts:
+            if size := gust.speed * gust_shape((time - gust.start) / gust.duration, gust.shape):
+                veer = 0 if gust.direction is None else gust.direction - direction
+                level, up = size * math.cos(gust.inclination), size * math.sin(gust.inclination)
+                in_wind_axes[1] += level * math.cos(veer), -level * math.sin(veer), up
+        return in_wind_axes @ wind_axes(direction)

@@ -1,0 +1,71 @@
+"""The drum of a ground station, whose drive keeps its limits at every instant."""
+
+from typing import Any
+
+from awe.laws.reels import drum_friction
+from awe.symbolic.law import law
+from awe.symbolic.ports import Expr, Scalar
+from awe.symbolic.terms import Load, Output, larger, ramp, rate
+
+# The guards on speed and acceleration begin at this share of their limits, and pull the drum's
+# rated force once it is a further share beyond that.
+_GUARD_FROM, _SPEED_GUARD, _ACCELERATION_GUARD = 0.98, 0.04, 0.08
+_SERVO_SLIP = 0.5
+"""The error in speed, in m/s, at which the servo pulls the rated force."""
+
+
+@law
+def governed_drum(
+    paid_out: Scalar,
+    set_speed: Scalar,
+    least: Scalar,
+    most: Scalar,
+    *,
+    mass: float,
+    coulomb: float,
+    viscous: float,
+    smoothing: float,
+    rated_force: float,
+    max_force: float,
+    max_speed: float,
+    max_acceleration: float,
+    max_power: float,
+    efficiency: float,
+    by_torque: float,
+) -> Any:
+    """A drum whose drive holds `set_speed`, with a pull between `least` and `most`.
+
+    All is as the tether feels it. With `by_torque` at 1 the pull is the motor's, and friction
+    adds to it; at 0 the motor makes up for friction. Speed and acceleration are guarded last, so
+    their limits win over those on force and power.
+    """
+    speed = rate(paid_out)
+    acceleration = rate(speed)
+    friction = drum_friction(speed, coulomb, viscous, smoothing)
+    wanted = _between(servo_gain(rated_force) * (speed - set_speed), least, most)
+    allowed = _smaller(max_force, max_power / (speed**2 + 1e-6) ** 0.5)
+    pull = _between(wanted + by_torque * friction, -allowed, allowed)
+    pull += rated_force * _beyond(speed / max_speed) / _SPEED_GUARD
+    pull += rated_force * _beyond(acceleration / max_acceleration) / _ACCELERATION_GUARD
+    at_shaft = (pull - friction) * speed
+    return (
+        Load(-pull - mass * acceleration, on=paid_out),
+        Output("pull", pull, "N"),
+        Output("electrical_power", _smaller(at_shaft * efficiency, at_shaft / efficiency), "W"),
+    )
+
+
+def servo_gain(rated_force: Any) -> Any:
+    return rated_force / _SERVO_SLIP
+
+
+def _smaller(a: Expr, b: Expr) -> Expr:
+    return -larger(-a, -b)
+
+
+def _between(value: Expr, low: Expr, high: Expr) -> Expr:
+    return _smaller(larger(value, low), high)
+
+
+def _beyond(share: Expr) -> Expr:
+    return ramp(share - _GUARD_FROM) - ramp(-share - _GUARD_FROM)

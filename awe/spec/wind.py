@@ -1,0 +1,147 @@
+"""The wind: its profile over height, and how it changes with time."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from awe.environment.air import MAX_LEVELS
+from awe.spec.base import (
+    Angle,
+    Count,
+    Elevation,
+    Length,
+    Number,
+    Spec,
+    Speed,
+    Time,
+    one_for_all_axes,
+    refusal,
+)
+
+_Speed = Annotated[Speed, Field(ge=0)]
+_ANY_AXES = BeforeValidator(one_for_all_axes)
+_Duration = Annotated[Time, Field(ge=0.01)]
+
+
+def _check_columns(table: Spec, rising: str, *others: str) -> None:
+    keys = getattr(table, rising)
+    table_file = getattr(table, "file", None)
+    if bool(table_file) == bool(keys):
+        found = f"this needs either a 'file' or {rising!r}"
+        raise refusal(found, f"Name a CSV file, or list the {rising} and the speeds.")
+    if any(later <= earlier for earlier, later in pairwise(keys)):
+        raise refusal(f"the {rising} do not rise", "List them in rising order.", rising)
+    for name in others:
+        count = len(getattr(table, name))
+        if count != len(keys) and (count or name == "speeds"):
+            found = f"there are {count} {name} for {len(keys)} {rising}"
+            raise refusal(found, "Give one for each.", name)
+
+
+class WindTable(Spec):
+    """A measured profile. It runs straight between its heights, and holds beyond them."""
+
+    file: str | None = None
+    """A CSV table with the columns `height`, `speed` and, if you like, `veer`."""
+    heights: tuple[Annotated[Length, Field(ge=0)], ...] = Field(default=(), max_length=MAX_LEVELS)
+    """Rising."""
+    speeds: tuple[_Speed, ...] = ()
+    """At each height. Where the wind has a `speed`, they are all scaled to meet it."""
+    veer: tuple[Angle, ...] = ()
+    """At each height, what is added to the wind's compass direction."""
+
+    @model_validator(mode="after")
+    def _columns(self) -> Self:
+        _check_columns(self, "heights", "speeds", "veer")
+        return self
+
+
+class WindSeries(Spec):
+    """The wind at the reference height against time. It holds before and after."""
+
+    file: str | None = None
+    """A CSV table with the columns `time`, `speed` and, if you like, `from`."""
+    times: tuple[Time, ...] = ()
+    """Rising, from the start of the run."""
+    speeds: tuple[_Speed, ...] = ()
+    """At each time."""
+    directions: tuple[Angle, ...] = Field(default=(), alias="from")
+    """At each time. Unset: the wind's own."""
+
+    @model_validator(mode="after")
+    def _columns(self) -> Self:
+        _check_columns(self, "times", "speeds", "directions")
+        return self
+
+
+class Gust(Spec):
+    """A passing gust, the same everywhere."""
+
+    start: Time = Field(ge=0)
+    """When it begins."""
+    duration: Time = Field(gt=0)
+    """From beginning to end."""
+    speed: Speed
+    """What it adds at its peak. Negative is a lull."""
+    direction: Angle | None = Field(default=None, alias="from")
+    """The compass direction that it comes from. Unset: the wind's."""
+    inclination: Elevation = 0
+    """Positive when the air rises."""
+    shape: Literal["cosine", "iec"] = "cosine"
+    """One minus cosine, or the extreme operating gust of IEC 61400-1."""
+
+
+class Turbulence(Spec):
+    """Ornstein-Uhlenbeck turbulence, the same everywhere. It grows from zero at the start."""
+
+    ALTERNATIVES = ({"intensity", "sigma"},)
+
+    intensity: Annotated[Number, Field(ge=0, le=1)] | None = None
+    """The standard deviation along the wind, over its speed at the reference height. Across it
+    is 0.8 of that, and upwards 0.5. Unset: 0.1."""
+    sigma: Annotated[tuple[_Speed, _Speed, _Speed], _ANY_AXES] | None = None
+    """In place of `intensity`: standard deviations along the wind, across it and upwards."""
+    time_constant: Annotated[tuple[_Duration, _Duration, _Duration], _ANY_AXES] = (10, 10, 10)
+    """How long it remembers, on all axes or on each."""
+    seed: Count = Field(default=0, ge=0)
+    """One seed gives one wind."""
+
+    @model_validator(mode="after")
+    def _one_strength(self) -> Self:
+        self.refuse_both("intensity", "sigma")
+        return self
+
+
+class Wind(Spec):
+    """The wind."""
+
+    speed: Speed = Field(default=0, ge=0)
+    """The mean at `height`."""
+    direction: Angle = Field(default=270, alias="from")
+    """The compass direction that it comes from: 270 blows towards +x, the east."""
+    inclination: Elevation = 0
+    """Positive when the air rises."""
+    height: Length = Field(default=6, gt=0)
+    """The reference height."""
+    profile: Literal["uniform", "power", "log", "blend"] = "uniform"
+    """How the speed grows with height. `blend` is twice `log` less `power`."""
+    exponent: Number = Field(default=0.08163, ge=0, le=1)
+    """Of the power law."""
+    roughness: Length = Field(default=0.0002, gt=0)
+    """The roughness length of the logarithmic law."""
+    table: WindTable | None = None
+    """Speed and veer by height, in place of `profile`."""
+    series: WindSeries | None = None
+    """Speed and direction by time, in place of `speed` and `from`."""
+    gusts: tuple[Gust, ...] = ()
+    """They add to the wind."""
+    turbulence: Turbulence | None = None
+    """Unset: none."""
+
+    @model_validator(mode="after")
+    def _above_roughness(self) -> Self:
+        if self.profile in ("log", "blend") and self.height <= self.roughness:
+            found = "the reference height is not above the roughness length"
+            raise refusal(found, "Raise 'height' or lower 'roughness'.", "roughness")
+        return self

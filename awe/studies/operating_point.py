@@ -1,0 +1,173 @@
+"""The best way to fly pumping cycles at one wind speed."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from awe.analysis.simulate import run
+from awe.analysis.simulation import Simulation
+from awe.control.pumping import DEFAULT_REEL_IN_FACTOR, DEFAULT_REEL_OUT_FACTOR, MARGIN, Phase
+from awe.core.errors import SolveError
+from awe.structure.system import SystemStructure
+
+SETTINGS = {"reel_out_factor": "1", "reel_in_speed": "m/s", "elevation": "deg", "depower_out": "1"}
+FIGURES = {
+    "power": "W",
+    "electrical_power": "W",
+    "duration": "s",
+    "peak_force": "N",
+    "peak_power": "W",
+    "peak_reel_speed": "m/s",
+    "stalled_share": "1",
+}
+OVERLOAD = 1.05
+_SAMPLE = 0.5
+_MOST_STALLED = 0.01
+_LONGEST_CYCLE = 1200.0
+_BINDING_SHARE = 0.2
+"""A limit binds if reel-out is at it for this share of the time."""
+_AT_LIMIT = 0.97
+_WORTHWHILE = 0.005
+"""The share of the power that a change of setting must gain."""
+
+
+class Case(NamedTuple):
+    system: SystemStructure
+    """In the wind of this point."""
+    trials: int
+    cycles: int
+
+
+class Knob(NamedTuple):
+    start: float
+    step: float
+    low: float
+    high: float
+
+
+@dataclass
+class Flight:
+    """Settled cycles with one choice of settings. Unless its status is "ok" it has no figures."""
+
+    settings: dict[str, float]
+    status: str
+    message: str = ""
+    figures: dict[str, float] = field(default_factory=dict)
+    limit: str = ""
+
+    @property
+    def score(self) -> float:
+        return self.figures.get("electrical_power", -math.inf)
+
+
+def best_flight(case: Case) -> Flight:
+    """Search with short flights, and then confirm the best settings with a longer one."""
+    knobs = _knobs(case.system)
+    tried = sorted(_search(case, knobs), key=lambda flight: -flight.score)
+    for trial in tried[:3]:
+        flight = fly(case.system, trial.settings, case.cycles)
+        if flight.status == "ok" or trial.status != "ok":
+            break
+    if flight.limit == "none" and any(trial.status == "stalled" for trial in tried):
+        flight.limit = "stall"
+    return flight
+
+
+def _search(case: Case, knobs: dict[str, Knob]) -> Iterator[Flight]:
+    """A compass search, since the power is rough in the settings and some flights fail."""
+    best = fly(case.system, {name: knob.start for name, knob in knobs.items()}, 1)
+    yield best
+    steps, tried = {name: knob.step for name, knob in knobs.items()}, [best.settings]
+    for _ in range(case.trials):
+        for name, knob in knobs.items():
+            before = best
+            for sign in (1, -1):
+                while len(tried) < case.trials:
+                    value = min(max(best.settings[name] + sign * steps[name], knob.low), knob.high)
+                    if (settings := best.settings | {name: round(value, 6)}) in tried:
+                        break
+                    tried.append(settings)
+                    yield (flight := fly(case.system, settings, 1))
+                    if not flight.score - _WORTHWHILE * abs(flight.score) > best.score:
+                        break
+                    best = flight
+                if best is not before:
+                    break
+            steps[name] /= 2
+
+
+def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> Flight:
+    """One cycle to settle, and then `cycles` to measure. `settings` are as a file gives them."""
+    assert system.control is not None
+    changes: dict[str, Any] = {**settings, "elevation": math.radians(settings["elevation"])}
+    control = system.control.replace(**changes, reel_out_speed=None)
+    try:
+        simulation = Simulation(SystemStructure(system.spec.replace(control=control)), log=False)
+    except SolveError as error:
+        return Flight(dict(settings), "failed", str(error))
+    assert simulation.autopilot and simulation.autopilot.cycle
+    cycle, reeling_out = simulation.autopilot.cycle, []
+    with suppress(SolveError):
+        for _ in run(simulation, (cycles + 1) * _LONGEST_CYCLE, _SAMPLE, cycles=cycles + 1):
+            if simulation.cycles and cycle.phase == Phase.REEL_OUT:
+                reeling_out.append((cycle.station.pull, cycle.station.speed, cycle.sheds_load))
+    if len(simulation.cycles) <= cycles:
+        status = "stuck" if simulation.status == "ok" else simulation.status
+        message = simulation.message or f"A cycle takes longer than {_LONGEST_CYCLE:g} s."
+        return Flight(dict(settings), status, message)
+    figures, winch = _mean_figures(simulation.cycles[1:]), cycle.station.winch
+    limits = {"force": winch.max_force, "power": winch.max_power, "reel_speed": winch.max_speed}
+    for name, limit in limits.items():
+        if (share := figures[f"peak_{name}"] / limit) > OVERLOAD:
+            message = f"The {name.replace('_', ' ')} peaks at {share:.0%} of its limit."
+            return Flight(dict(settings), "overloaded", message)
+    if figures["stalled_share"] > _MOST_STALLED:
+        message = f"{figures['stalled_share']:.0%} of the wing is stalled, or outside its polars."
+        return Flight(dict(settings), "stalled", message)
+    pull, speed, sheds = np.reshape(reeling_out, (-1, 3)).T
+    binding = {
+        "speed": sheds > 0,
+        "power": pull * speed > _AT_LIMIT * MARGIN * winch.max_power,
+        "force": pull > _AT_LIMIT * MARGIN * winch.max_force,
+    }
+    bound = [name for name, at in binding.items() if at.sum() > _BINDING_SHARE * len(pull)]
+    return Flight(dict(settings), "ok", "", figures, " and ".join(reversed(bound)) or "none")
+
+
+def _mean_figures(cycles: list[dict[str, float]]) -> dict[str, float]:
+    durations = [cycle["duration"] for cycle in cycles]
+    figures = {
+        name: max(values)
+        if name.startswith("peak")
+        else float(np.average(values, weights=durations))
+        for name in FIGURES
+        for values in [[cycle[name] for cycle in cycles]]
+    }
+    return figures | {"duration": float(np.mean(durations))}
+
+
+def _knobs(system: SystemStructure) -> dict[str, Knob]:
+    """The settings that are searched, from the system's own."""
+    control = system.control
+    assert control is not None
+    probe = Simulation(system, log=False)
+    assert probe.autopilot and probe.autopilot.cycle
+    cycle, depower = probe.autopilot.cycle, probe.autopilot.depower
+    wind = max(float(probe["wind_speed"].max()), 1.0)
+    fastest = min(MARGIN * cycle.station.winch.max_speed, 1.5 * wind)
+    reel_in = min(control.reel_in_speed or DEFAULT_REEL_IN_FACTOR * wind, fastest)
+    knobs = {
+        "reel_out_factor": Knob(
+            control.reel_out_factor or DEFAULT_REEL_OUT_FACTOR, -0.05, 0.05, 0.5
+        ),
+        "elevation": Knob(math.degrees(cycle.pattern.asked.elevation), -5, 10, 65),
+        "reel_in_speed": Knob(reel_in, 0.15 * wind, min(0.1 * wind, reel_in), fastest),
+    }
+    if depower:
+        step = 0.1 * depower.lift_span / -depower.gain
+        knobs["depower_out"] = Knob(depower.powered, -step, *depower.actuator.range)
+    return knobs

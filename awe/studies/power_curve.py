@@ -1,0 +1,132 @@
+"""Power against wind speed, and the energy of a year."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from awe.core.errors import InputError, Problem, Source
+from awe.core.version import VERSION
+from awe.io.results import RESULT_FORMAT
+from awe.io.wind import read_wind_speeds
+from awe.structure.system import SystemStructure
+from awe.studies.operating_point import FIGURES, SETTINGS, Case, best_flight
+from awe.studies.runner import Progress, Runner
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+DEFAULT_TRIALS = 14
+DEFAULT_CYCLES = 3
+MAX_POINTS = 200
+_HOURS_A_YEAR = 8766.0
+_WEIBULL_POINTS = 20_000
+
+
+def power_curve(
+    system: SystemStructure,
+    wind_speeds: Iterable[float],
+    *,
+    trials: int = DEFAULT_TRIALS,
+    cycles: int = DEFAULT_CYCLES,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> "xr.Dataset":
+    """The most electrical power at each wind speed, at the wind's reference height.
+
+    At each speed up to `trials` short flights search for the best settings. Those are then flown
+    for `cycles` cycles after a first. A point whose `status` is not "ok" has no figures.
+    """
+    import xarray as xr
+
+    speeds = sorted(set(map(float, wind_speeds)))
+    _check(system, speeds, trials, cycles)
+    cases = [Case(_in_wind(system, speed), trials, cycles) for speed in speeds]
+    with Runner(workers, progress) as runner:
+        flights = runner.map(best_flight, cases, "wind speeds")
+    numbers = [f.figures | f.settings if f.status == "ok" else {} for f in flights]
+    variables: dict[str, Any] = {
+        name: ("wind_speed", [row.get(name, math.nan) for row in numbers], {"units": units})
+        for name, units in (FIGURES | SETTINGS).items()
+    }
+    for name in ("limit", "status", "message"):
+        variables[name] = "wind_speed", [getattr(flight, name) for flight in flights]
+    attributes = {
+        "format_version": RESULT_FORMAT,
+        "awe_version": VERSION,
+        "kind": "power_curve",
+        "reference_height": system.environment.wind.height,
+        "input": system.to_yaml(),
+    }
+    return xr.Dataset(
+        variables, {"wind_speed": ("wind_speed", speeds, {"units": "m/s"})}, attributes
+    )
+
+
+def annual_energy(
+    curve: "xr.Dataset",
+    *,
+    weibull: tuple[float, float] | None = None,
+    series: ArrayLike | str | Path | None = None,
+) -> dict[str, float]:
+    """`annual_energy` in kWh, `mean_power` and `rated_power` in W, and `capacity_factor`.
+
+    The wind at the curve's reference height follows a `weibull` law of (scale in m/s, shape), or
+    is a `series` of evenly spaced speeds or a CSV table of them. The kite is landed outside the
+    curve, and at points that failed or gain nothing. `covered` is the share of the time within it.
+    """
+    speeds = site_speeds(weibull, series)
+    known, power = curve.wind_speed.values, np.nan_to_num(curve.electrical_power.values).clip(0)
+    mean, rated = float(np.interp(speeds, known, power, 0, 0).mean()), float(power.max())
+    return {
+        "annual_energy": mean * _HOURS_A_YEAR / 1000,
+        "mean_power": mean,
+        "rated_power": rated,
+        "capacity_factor": mean / rated if rated else 0.0,
+        "covered": float(((known[0] <= speeds) & (speeds <= known[-1])).mean()),
+    }
+
+
+def site_speeds(
+    weibull: tuple[float, float] | None, series: ArrayLike | str | Path | None
+) -> np.ndarray:
+    """Wind speeds that are all equally likely."""
+    if (weibull is None) == (series is None):
+        remedy = "Give either a Weibull law or a series."
+        raise InputError(Problem(Source(path="weibull"), "the site's wind is not clear", remedy))
+    if weibull is not None:
+        if len(weibull) != 2 or not all(0 < number < math.inf for number in weibull):
+            remedy = "Give the scale in m/s and the shape, both above 0, such as 7,2."
+            raise InputError(Problem(Source(path="weibull"), f"found {list(weibull)}", remedy))
+        exceeded = (np.arange(_WEIBULL_POINTS) + 0.5) / _WEIBULL_POINTS
+        return weibull[0] * (-np.log(exceeded)) ** (1 / weibull[1])
+    given = read_wind_speeds(Path(series)) if isinstance(series, str | Path) else series
+    speeds = np.ravel(np.asarray(given, float))
+    speeds = speeds[~np.isnan(speeds)]
+    if not len(speeds) or speeds.min() < 0:
+        found = "it holds a negative speed" if len(speeds) else "it holds no speed"
+        raise InputError(Problem(Source(path="series"), found, "Give speeds of 0 m/s or more."))
+    return speeds
+
+
+def _in_wind(system: SystemStructure, speed: float) -> SystemStructure:
+    """The profile and the turbulence stay. A series or a gust would not let cycles settle."""
+    environment = system.environment
+    wind = environment.wind.replace(speed=speed, series=None, gusts=())
+    return SystemStructure(system.spec.replace(environment=environment.replace(wind=wind)))
+
+
+def _check(system: SystemStructure, speeds: list[float], trials: int, cycles: int) -> None:
+    if not system.control or system.control.mode != "pumping":
+        at = system.control.at("mode") if system.control else Source(path="control")
+        remedy = "Set control.mode to 'pumping', as the model pumping_cycle does."
+        raise InputError(Problem(at, "this system flies no pumping cycles", remedy))
+    if not 0 < len(speeds) <= MAX_POINTS or not all(0 < speed < 100 for speed in speeds):
+        remedy = f"Give 1 to {MAX_POINTS} speeds, each above 0 and below 100 m/s."
+        raise InputError(Problem(Source(path="wind"), "these are no wind speeds to fly", remedy))
+    for name, count in ("trials", trials), ("cycles", cycles):
+        if not 1 <= count <= 1000:
+            raise InputError(Problem(Source(path=name), f"found {count}", "Give 1 to 1000."))
