@@ -1,7 +1,7 @@
 """`awe plot`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,19 +9,21 @@ from awe.cli import common
 
 
 def plot(
-    result: Annotated[Path, typer.Argument(metavar="RUN", help="A .nc file of simulate or polar.")],
+    result: Annotated[Path, typer.Argument(metavar="RUN", help="A .nc file that a command wrote.")],
     output: common.Output = None,
     json: common.Json = False,
 ) -> None:
     """Draw a result. Without -o, the figure is a PNG beside it."""
     from awe.io.results import load_result
     from awe.plots.polar import plot_polar
+    from awe.plots.power_curve import plot_power_curve
     from awe.plots.run import plot_run
     from awe.plots.saving import save_figure
 
     output = output or result.with_suffix(".png")
     data = load_result(result)
-    save_figure(plot_polar(data) if data.attrs.get("kind") == "polar" else plot_run(data), output)
+    plots: dict[str, Any] = {"polar": plot_polar, "power_curve": plot_power_curve}
+    save_figure(plots.get(data.attrs.get("kind", ""), plot_run)(data), output)
     if json:
         common.print_json({"output": output})
     else:

@@ -7,6 +7,7 @@ import typer
 
 from awe.cli import common
 from awe.cli.progress import progress_printer
+from awe.core.files import FIGURE_SUFFIXES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +39,7 @@ def power_curve(
     """Find the best pumping cycle at each wind speed, and the energy of a year."""
     system = common.load_system(file, assignments)
     common.require_output(output, (".csv", ".nc"), "--output")
-    common.require_output(plot, common.FIGURE_SUFFIXES, "--plot")
+    common.require_output(plot, FIGURE_SUFFIXES, "--plot")
 
     from awe.io.results import write_table
     from awe.studies import power_curve as study

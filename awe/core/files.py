@@ -8,6 +8,8 @@ from pathlib import Path
 
 from awe.core.errors import InputError, Problem, Source
 
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+
 
 @contextmanager
 def atomic_path(target: str | Path) -> Iterator[Path]:

@@ -5,9 +5,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from awe.core.errors import InputError, Problem, Source
-from awe.core.files import atomic_path
-
-FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
+from awe.core.files import FIGURE_SUFFIXES, atomic_path
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
