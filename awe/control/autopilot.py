@@ -8,7 +8,7 @@ import numpy as np
 from awe.control.agent import PERIOD, next_tick
 from awe.control.bearings import Bearings, BearingSensor, wrap
 from awe.control.depower import TRIAL_DEPOWER, Depower
-from awe.control.guidance import Aim, keeping_airspeed, parked
+from awe.control.guidance import Aim, parked
 from awe.control.inputs import Inputs
 from awe.control.pattern import Pattern
 from awe.control.pumping import Cycle
@@ -50,8 +50,9 @@ class Autopilot:
             self._pattern = Pattern(control, self.steering, self._min_height)
             self.depower = self._find_depower(system)
         if control.mode == "pumping" and self._pattern:
-            now = self._sensor.read()
-            self.cycle = Cycle(system, inputs, self._pattern, self.depower, now)
+            area = wing.surface_b.projected_area if wing.surface_b else 1.0
+            wind = self._sensor.read().wind_speed
+            self.cycle = Cycle(system, inputs, self._pattern, self.depower, area, wind)
         self._depowered_to = self.depower.actuator.value if self.depower else None
         self.next_time = 0.0
 
@@ -77,7 +78,7 @@ class Autopilot:
             if round(time / PERIOD) % _TICKS_PER_FIT == 0:
                 self._pattern.fit(now.distance, now.apparent_speed)
             aim = self._pattern.aim(now, azimuth, tilt, downwind)
-            aim = self._off_the_ground(keeping_airspeed(aim, now, downwind), now)
+            aim = self._off_the_ground(aim, now)
         else:
             aim = parked(now, azimuth - downwind, downwind)
         steering = self.steering.towards(aim, now)

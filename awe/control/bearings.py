@@ -38,3 +38,7 @@ def wrap(angle: float) -> float:
 
 def clip(value: float, limit: float) -> float:
     return max(-limit, min(value, limit))
+
+
+def between(value: float, low: float, high: float) -> float:
+    return max(low, min(value, high))

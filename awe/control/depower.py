@@ -9,7 +9,7 @@ from awe.structure.parts import Actuator
 
 TRIAL_DEPOWER = 0.02
 """As a share of its range."""
-_LEAST_LIFT = 0.2
+_LEAST_LIFT = 0.28
 """The lowest angle of attack that is asked for, as a share of the way from no lift to stall."""
 _ALPHA_MEMORY = 0.3
 _RESPONSE_TIME = 1.0

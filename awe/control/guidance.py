@@ -15,9 +15,6 @@ _REJOINING_TIME = 1.0
 _LEAD_TIME = 0.25
 _REJOINING_LAGS = 2.0
 _MOST_LEAN = 0.5
-_SLOW_LEAN = 0.8
-_FREE_TO_TURN = 2.0
-"""In multiples of the wind across the tether, the airspeed that allows any heading."""
 _STEEPEST_DIVE = math.radians(140)
 _STEEPEST_APPROACH = 0.6
 _POINTS = 240
@@ -39,19 +36,6 @@ def parked(now: Bearings, off_wind: float, downwind: float) -> Aim:
     aside = now.distance * math.cos(elevation) * (math.sin(azimuth) - math.sin(off_wind))
     lean = aside / (_PARKING_TIME * max(now.apparent_speed, 1.0))
     return Aim(upwind - clip(lean, _MOST_LEAN), 0.0)
-
-
-def keeping_airspeed(aim: Aim, now: Bearings, downwind: float) -> Aim:
-    """A slow wing that turns its nose downwind drifts off on a slack tether. So it only leans
-    away from the wind, until it has drifted to where the wind gives it speed."""
-    wind_up, wind_side = _wind_across(now, downwind)
-    ratio = now.apparent_speed / (math.hypot(wind_up, wind_side) + 1e-9)
-    if ratio > _FREE_TO_TURN:
-        return aim
-    upwind = math.atan2(-wind_side, -wind_up)
-    most = _SLOW_LEAN + (math.pi - _SLOW_LEAN) * max((ratio - 1) / (_FREE_TO_TURN - 1), 0.0)
-    lean = wrap(now.heading - upwind) + wrap(aim.heading - now.heading)
-    return aim if abs(lean) < most else Aim(upwind + clip(lean, most), 0.0)
 
 
 class Shape(NamedTuple):
@@ -159,16 +143,11 @@ class Figure:
 
 def _crab(now: Bearings, downwind: float, course: float, speed: float) -> float:
     """How far the nose must point off the course, since the wind carries the wing too."""
-    wind_up, wind_side = _wind_across(now, downwind)
+    off_wind = now.azimuth - downwind
+    wind_up = -now.wind_speed * math.sin(now.elevation) * math.cos(off_wind)
+    wind_side = -now.wind_speed * math.sin(off_wind)
     air_up, air_side = speed * math.cos(course) - wind_up, speed * math.sin(course) - wind_side
     return wrap(math.atan2(air_side, air_up) - course)
-
-
-def _wind_across(now: Bearings, downwind: float) -> tuple[float, float]:
-    """The wind across the tether: towards zenith, and towards growing azimuth."""
-    off_wind = now.azimuth - downwind
-    upwards = -math.sin(now.elevation) * math.cos(off_wind)
-    return now.wind_speed * upwards, -now.wind_speed * math.sin(off_wind)
 
 
 def _lowered(angle: float, *vectors: Vector) -> list[Vector]:

@@ -60,7 +60,7 @@ class Control(Spec):
     winch: Name | None = None
     """Pumping: the winch, whose limits are kept. Unset: the first."""
     min_length: Annotated[Length, _POSITIVE] | None = None
-    """Pumping: the shortest tether. Unset: as it starts."""
+    """Pumping: the shortest tether. Unset: as it starts, if that leaves a full stroke."""
     max_length: Annotated[Length, _POSITIVE] | None = None
     """Pumping: the longest tether. Unset: 1.75 times the shortest."""
     reel_out_factor: Annotated[Number, Field(gt=0, lt=1)] | None = None
@@ -70,9 +70,9 @@ class Control(Spec):
     reel_in_speed: Annotated[Speed, _POSITIVE] | None = None
     """Pumping: the fastest reel-in. Unset: 0.4 of the wind at the wing."""
     reel_in_force: Annotated[Force, _POSITIVE] | None = None
-    """Pumping: the most that the winch pulls while it reels in. Unset: its limit."""
+    """Pumping: reel in at this pull, in place of waiting for the pull to fall."""
     min_force: Annotated[Force, _POSITIVE] | None = None
-    """Pumping: the winch reels in to keep this tension. Unset: the weight of all that flies."""
+    """Pumping: the winch reels in to keep this tension. Unset: from weight and wind."""
     depower_out: Number | None = None
     """Pumping: the depower while reeling out, unless load or stall need more. Unset: its start."""
     depower_in: Number | None = None

@@ -10,7 +10,8 @@ import numpy as np
 
 from awe.analysis.simulate import run
 from awe.analysis.simulation import Simulation
-from awe.control.pumping import DEFAULT_REEL_IN_FACTOR, DEFAULT_REEL_OUT_FACTOR, MARGIN, Phase
+from awe.control.pumping import DEFAULT_REEL_IN_FACTOR, DEFAULT_REEL_OUT_FACTOR, Phase
+from awe.control.relief import MARGIN
 from awe.core.errors import SolveError
 from awe.structure.system import SystemStructure
 
@@ -114,7 +115,9 @@ def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> 
     with suppress(SolveError):
         for _ in run(simulation, (cycles + 1) * _LONGEST_CYCLE, _SAMPLE, cycles=cycles + 1):
             if simulation.cycles and cycle.phase == Phase.REEL_OUT:
-                reeling_out.append((cycle.station.pull, cycle.station.speed, cycle.sheds_load))
+                reeling_out.append(
+                    (cycle.station.pull, cycle.station.speed, cycle.relief.is_active)
+                )
     if len(simulation.cycles) <= cycles:
         status = "stuck" if simulation.status == "ok" else simulation.status
         message = simulation.message or f"A cycle takes longer than {_LONGEST_CYCLE:g} s."
