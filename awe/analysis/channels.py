@@ -1,11 +1,12 @@
 """The variables of a result, and where in a running Machine each is found."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
+from awe.analysis.channel import Channel
+from awe.analysis.joint_channels import JointChannels
 from awe.core.arrays import Floats, Ints
 from awe.engine.machine import Machine
 from awe.laws.bearings import wing_bearings
@@ -17,19 +18,6 @@ from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
 
 _WING_ANGLES = ("elevation", "azimuth", "heading", "course", "alpha", "sideslip", "turn_rate")
-
-
-@dataclass(frozen=True)
-class Channel:
-    name: str
-    dims: tuple[str, ...]
-    """After time."""
-    units: str
-    places: Ints
-    convert: Callable[[Floats], Floats] = np.asarray
-    """From samples of the numbers at `places` to samples of the variable."""
-    wraps: bool = False
-    """Whether those numbers are angles, which jump by a whole turn."""
 
 
 class Channels:
@@ -53,7 +41,9 @@ class Channels:
             "segment_to": ("segment", [segment.point_j for segment in segments]),
         }
         groups = self._motion, self._lines, self._drives, self._wings, self._user_outputs
-        self.all = [channel for group in groups for channel in group()]
+        joints = JointChannels(lowering, machine)
+        self.labels |= joints.labels
+        self.all = [*(channel for group in groups for channel in group()), *joints]
         self.by_name = {channel.name: channel for channel in self.all}
 
     def _nodes(self, field: str, nodes: Iterable[int]) -> Ints:

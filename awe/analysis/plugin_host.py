@@ -10,7 +10,7 @@ from awe.control.inputs import Inputs
 from awe.control.plugins import Commands, Mounted
 from awe.core.errors import InputError
 from awe.engine.model import Floor
-from awe.solvers.stepper import Stepper
+from awe.solvers.stepper import BaseStepper
 
 _QUIET_AFTER = 1.0
 _LONGEST_INTERPOLATION = 0.05
@@ -26,7 +26,7 @@ class PluginHost:
     def __init__(
         self,
         plugins: list[Mounted],
-        stepper: Stepper,
+        stepper: BaseStepper,
         inputs: Inputs,
         view: View,
         moment: Moment,

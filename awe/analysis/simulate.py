@@ -35,7 +35,8 @@ def simulate(
 
     There is a sample every `sample` seconds and at both ends. `commands` gives each input one
     value, or `(times, values)`; or it names a CSV table of them. The `settings` are those of a
-    Simulation: `rtol`, `integrator`, `start`, `plugins`, `allow_plugin_files`, `realtime`, `log`.
+    Simulation: `rtol`, `integrator`, `step`, `start`, `plugins`, `allow_plugin_files`, `realtime`
+    and `log`.
 
     A run that an event ends early says so in `attrs["status"]`. A solve or a plugin that fails
     raises SolveError, whose `partial` is the run so far.
@@ -71,8 +72,10 @@ def run(
     for name, command in (commands or {}).items():
         simulation.follow(name, _series(name, command))
     last = max(1, math.ceil(duration / sample - 1e-6)) if duration else None
+    began = simulation.time
     for index in count(1):
-        simulation.step_to(duration if duration and index == last else round(index * sample, 12))
+        at_end = duration and index == last
+        simulation.step_to(began + (duration or 0) if at_end else round(began + index * sample, 12))
         yield simulation.time
         if (
             simulation.status != "ok"

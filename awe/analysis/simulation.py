@@ -8,9 +8,13 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
 from awe.analysis.channels import Channels
+from awe.analysis.dynamics import assemble
+from awe.analysis.frame_tree import FrameTree
+from awe.analysis.integrator import chosen_settings
 from awe.analysis.plugin_host import PluginHost
 from awe.analysis.recorder import Forgetful, Logger, Recorder
 from awe.analysis.settle import settle
+from awe.analysis.snapshot import Snapshot, load_snapshot
 from awe.analysis.view import Moment, View
 from awe.control.agent import SAME_TIME, Agent, RunEnded
 from awe.control.autopilot import Autopilot
@@ -23,7 +27,7 @@ from awe.core.version import VERSION
 from awe.engine.model import State
 from awe.io.commands import Series
 from awe.io.results import RESULT_FORMAT
-from awe.solvers.choice import check_integrator, make_stepper
+from awe.solvers.choice import make_stepper
 from awe.structure.lower import lower
 from awe.structure.system import SystemStructure
 
@@ -31,9 +35,6 @@ if TYPE_CHECKING:
     import xarray as xr
 
     from awe.analysis.cycles import CycleLog
-
-DEFAULT_RTOL = 1e-3
-_RTOL_RANGE = (1e-10, 0.1)
 
 Log = str | Path | Literal[False] | None
 
@@ -46,6 +47,8 @@ class Simulation:
         sim["tether_force"]   # any result variable, now
         sim.result()          # the start and every step since, as a Dataset
 
+    `rtol`, `integrator` and the `step` of rk4 and verlet are otherwise as the system has them.
+    `start` is a snapshot to go on from, or the `state` of another Simulation.
     `plugins` run beside those that the system names. `realtime` holds the run back to that many
     simulated seconds a second. `log` names a file that the samples stream to, in place of memory,
     and `result()` completes; False keeps only the last sample.
@@ -58,27 +61,30 @@ class Simulation:
         self,
         system: SystemStructure,
         *,
-        rtol: float = DEFAULT_RTOL,
-        integrator: str = "auto",
-        start: State | None = None,
+        rtol: float | None = None,
+        integrator: str | None = None,
+        step: float | None = None,
+        start: State | Snapshot | None = None,
         plugins: Iterable[Any] = (),
         allow_plugin_files: bool = False,
         realtime: float | None = None,
         log: Log = None,
     ) -> None:
-        if not _RTOL_RANGE[0] <= rtol <= _RTOL_RANGE[1]:
-            remedy = "Give a number from {:g} to {:g}.".format(*_RTOL_RANGE)
-            raise InputError(Problem(Source(path="rtol"), f"{rtol!r} is out of range", remedy))
         self._pacer = Pacer(realtime) if realtime else None
-        self.system, self.rtol, self.integrator = system, rtol, check_integrator(integrator)
+        snapshot, start = (start, None) if isinstance(start, Snapshot) else (None, start)
+        own = (snapshot or system).spec.integrator
+        self.settings = settings = chosen_settings(own, integrator, rtol, step)
+        if system.spec.loops and (system.points or system.spec.spans) and not snapshot:
+            system = assemble(system)  # so that lines and beams are placed on the closed loops
+        self.system, self.rtol, self.integrator = system, settings.rtol, settings.method
         self.status, self.message, self._busy = "ok", "", 0.0
         mounted = mount(system.spec.plugins, plugins, allow_plugin_files)
-        lowering = lower(system)
+        self._lowering = lowering = lower(system)
         model, placed = lowering.builder.build()
         if start is None:
             start = settle(system, placed) if system.start == "settled" else placed
         start = start.at_time_zero()
-        self.stepper = make_stepper(self.integrator, model, start, rtol)
+        self.stepper = make_stepper(self.integrator, model, start, self.rtol, settings.step)
         self.machine = machine = self.stepper.machine
         self.inputs = inputs = Inputs(lowering, machine)
         channels = Channels(lowering, machine)
@@ -106,6 +112,9 @@ class Simulation:
         if mounted:
             paced = bool(realtime)
             self._host = PluginHost(mounted, self.stepper, inputs, self.view, self._moment, paced)
+        if snapshot:
+            snapshot.restore(self)
+        self._began = self.time
         recorded = channels, machine.memory, self._cycles
         self.recorder = (
             Logger(*recorded, Path(log), self._attributes)
@@ -113,6 +122,21 @@ class Simulation:
             else (Recorder if log is None else Forgetful)(*recorded)
         )
         self.recorder.record(self.time)
+
+    @classmethod
+    def resume(cls, snapshot: Snapshot | str | Path, **settings: Any) -> "Simulation":
+        """Go on from a snapshot or its file, at its time, as the run itself would have."""
+        snapshot = snapshot if isinstance(snapshot, Snapshot) else load_snapshot(snapshot)
+        return cls(snapshot.system, start=snapshot, **settings)
+
+    def snapshot(self) -> Snapshot:
+        """The system and all that its run depends on, now."""
+        return Snapshot.of(self)
+
+    @cached_property
+    def frames(self) -> FrameTree:
+        """`sim.frames.motion("tool", seen_from="base")`, at the present time."""
+        return FrameTree(self._lowering, self.machine)
 
     def step(self, dt: float, commands: Mapping[str, float | None] | None = None) -> None:
         """Advance by `dt` seconds, and record a sample.
@@ -170,7 +194,7 @@ class Simulation:
     @property
     def real_time_factor(self) -> float:
         """Simulated time over the time spent stepping, controlling and recording."""
-        return self.time / self._busy if self._busy else math.nan
+        return (self.time - self._began) / self._busy if self._busy else math.nan
 
     def result(self) -> "xr.Dataset":
         return self.recorder.dataset(self._attributes())

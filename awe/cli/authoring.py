@@ -17,14 +17,24 @@ def convert(
     changes: common.Set = None,
     json: common.Json = False,
 ) -> None:
-    """Rewrite any input as one file of our format, polars included. Without -o, print it."""
+    """Rewrite any input as one file of our format, polars included. Without -o, print it.
+
+    An output whose name ends in .json or .urdf is written in that form.
+    """
     system = common.load_system(file, changes)
     if output and output.resolve() in {path.resolve() for path in system.provenance.files}:
         found = "this file is part of the input, and would lose its comments and variables"
         raise InputError(Problem(Source(str(output)), found, "Write to another file."))
     for notice in system.notices:
         common.note(notice)
-    _deliver(system.to_yaml(), output, json)
+    suffix = output.suffix.lower() if output else ""
+    if output and suffix == ".urdf":
+        text = system.to_urdf(output.stem)
+    elif suffix == ".json":
+        text = dumps(system.to_data(), indent=1, ensure_ascii=False) + "\n"
+    else:
+        text = system.to_yaml()
+    _deliver(text, output, json)
 
 
 def schema(output: common.Output = None, json: common.Json = False) -> None:

@@ -67,11 +67,14 @@ def _numbers(values: Any) -> str:
 
 
 def _overview(data: dict[str, Any]) -> Rows:
-    from awe.structure.summary import COUNTED
+    from awe.structure.summary import COUNTED, MECHANISM_BLOCKS
 
-    counts = {block: data[block] for block in COUNTED}
+    counts = {block: data[block] for block in (*COUNTED, *MECHANISM_BLOCKS)}
     counts |= {block: len(data[block]) for block in ("wings", "bodies")}
     yield "parts", ", ".join(f"{block}: {count}" for block, count in counts.items() if count)
+    if names := data["coordinate_names"]:
+        more = f" and {len(names) - _MOST_SHOWN} more" * (len(names) > _MOST_SHOWN)
+        yield "coordinates", ", ".join(names[:_MOST_SHOWN]) + more
     for name, length in list(data["tether_length"].items())[:_MOST_SHOWN]:
         yield f"tether {name!r}", f"{length:.6g} m unstretched"
     environment = data["environment"]

@@ -26,10 +26,18 @@ def simulate(
     ] = None,
     output: common.Output = None,
     sample: Annotated[float, typer.Option(metavar="DT", help="Seconds between samples.")] = 0.05,
-    rtol: Annotated[float, typer.Option(help="The tolerance of each step.")] = 1e-3,
+    rtol: Annotated[float | None, typer.Option(help="The tolerance. Unset: 1e-3.")] = None,
     integrator: Annotated[
-        str, typer.Option(help="auto, esdirk3, esdirk4, scipy-bdf or scipy-radau.")
-    ] = "auto",
+        str | None,
+        typer.Option(help="auto, esdirk3, esdirk4, dop853, rk4, verlet, scipy-bdf or scipy-radau."),
+    ] = None,
+    step: Annotated[
+        float | None, typer.Option(metavar="DT", help="The longest step of rk4 and verlet.")
+    ] = None,
+    snapshot: Annotated[
+        Path | None,
+        typer.Option(metavar="YAML", help="Write the end state. Simulate that file to go on."),
+    ] = None,
     command: Annotated[
         list[str] | None,
         typer.Option(
@@ -54,17 +62,21 @@ def simulate(
 
     from awe.analysis.simulate import note_interrupt, run
     from awe.analysis.simulation import Simulation
+    from awe.analysis.snapshot import load_snapshot
     from awe.core.files import require_writable
     from awe.io.commands import read_commands
+    from awe.io.formats import SNAPSHOT
 
     given: dict[str, Any] = read_commands(commands) if commands else {}
     given |= common.parse_assignments(command, "--command")
-    if output:
-        require_writable(output)
+    for target in filter(None, (output, snapshot)):
+        require_writable(target)
     simulation = Simulation(
         system,
         rtol=rtol,
         integrator=integrator,
+        step=step,
+        start=load_snapshot(file) if system.provenance.formats[0] == SNAPSHOT else None,
         allow_plugin_files=allow_plugin_files,
         realtime=float(realtime),
         log=output or False,
@@ -80,6 +92,8 @@ def simulate(
         note_interrupt(simulation)
     if output:
         simulation.result().close()
+    if snapshot and simulation.status not in ("failed", "interrupted"):
+        simulation.snapshot().save(snapshot)
     if json:
         common.print_json({**_summary(simulation), "output": output})
     else:
@@ -103,6 +117,8 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
     if simulation.status in ("failed", "interrupted"):
         return summary
     summary["tether_force"] = dict(zip(system.tethers, simulation["tether_force"], strict=True))
+    if names := system.coordinate_names:
+        summary["q"] = dict(zip(names, simulation["q"], strict=True))
     summary["wings"] = {
         wing: {
             key: simulation[key][k] for key in ("elevation", "azimuth", "alpha", "apparent_speed")

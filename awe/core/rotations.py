@@ -37,6 +37,25 @@ def about(axis: ArrayLike, angle: float) -> Floats:
     return matrix_of([np.cos(angle / 2), *np.sin(angle / 2) * unit(np.asarray(axis, float))])
 
 
+def from_rpy(roll: float, pitch: float, yaw: float) -> Floats:
+    """Turns about the fixed x, y and z axes, in that order, as in URDF."""
+    return about([0, 0, 1], yaw) @ about([0, 1, 0], pitch) @ about([1, 0, 0], roll)
+
+
+def pose(pos: ArrayLike = (0, 0, 0), rotation: Floats | None = None) -> Floats:
+    """The 4x4 matrix of a frame at `pos` with the axes `rotation`. Poses chain as rotations do."""
+    matrix = np.eye(4)
+    matrix[:3, 3] = pos
+    if rotation is not None:
+        matrix[:3, :3] = rotation
+    return matrix
+
+
+def inverse(frame: Floats) -> Floats:
+    """Of a pose."""
+    return pose(-frame[:3, 3] @ frame[:3, :3], frame[:3, :3].T)
+
+
 def shortest_turn(old: Floats, new: Floats, half_turn_axis: Floats) -> Floats:
     """The smallest rotation that takes one direction to another.
 

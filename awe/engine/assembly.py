@@ -10,6 +10,7 @@ from awe.engine.kinematics import move_nodes
 from awe.engine.layout import HINGED, RIDER, SCALAR, Arrays, Task
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
+from awe.symbolic.records import MASS_ALONE, OUTPUTS, WHOLE_TANGENT
 from awe.symbolic.routine import call_address, run
 
 _LOCKED_DIAGONAL = 1e100
@@ -20,25 +21,36 @@ def assemble(pointer: Any, task: int, time: float) -> int:
     arrays = pointer[0]
     if task == Task.ACCEPT or task == Task.REJECT:
         return _run_couplings(arrays, task, time)
-    arrays.request[0].tangent = task == Task.TANGENT
-    move_nodes(arrays, time)
-    for k in range(len(arrays.nodes)):
-        vec3.write(arrays.nodes[k].force, (0.0, 0.0, 0.0))
-    if task == Task.TANGENT:
-        _clear(arrays.matrix)
-    status = 0 if task == Task.OBSERVE else _run_couplings(arrays, task, time)
+    if task != Task.SPREAD:
+        move_nodes(arrays, time)
+    if task == Task.MOVE:
+        return 0
+    _clear(arrays, task)
+    status = 0
+    if task != Task.OBSERVE and task != Task.SPREAD:
+        status = _run_couplings(arrays, Task.LOADS.value if task == Task.INERTIA else task, time)
     _run_laws(arrays, task)
     _fold_forces(arrays, task)
-    if task == Task.TANGENT:
+    if task == Task.TANGENT or task == Task.INERTIA:
         _fold_matrix(arrays)
     _collect(arrays, task)
     return status
 
 
 @jitable
-def _clear(matrix: Any) -> None:
-    for k in range(matrix.size):
-        matrix.flat[k] = 0.0
+def _clear(arrays: Arrays, task: int) -> None:
+    zero, matrix, request = (0.0, 0.0, 0.0), arrays.matrix, arrays.request[0]
+    for k in range(len(arrays.loaded)):
+        vec3.write(arrays.nodes[arrays.loaded[k]].force, zero)
+    request.tangent = OUTPUTS
+    if task == Task.TANGENT:
+        request.tangent = WHOLE_TANGENT
+        for k in range(matrix.size):
+            matrix.flat[k] = 0.0
+    elif task == Task.INERTIA:
+        request.tangent = MASS_ALONE
+        for k in range(len(arrays.mass_slots)):
+            mat3.write(matrix[arrays.mass_slots[k]], (zero, zero, zero))
 
 
 @jitable
@@ -64,28 +76,28 @@ def _fold_forces(arrays: Arrays, task: int) -> None:
     nodes, links = arrays.nodes, arrays.links
     for k in range(len(arrays.carriers) - 1, -1, -1):
         carrier = arrays.carriers[k]
+        if carrier.kind == HINGED:
+            run(arrays.runs[carrier.first_link], task, 0.0)
+            continue
         force = vec3.read(nodes[carrier.node].force)
         for j in range(carrier.first_link, carrier.end_link):
             total = nodes[links[j].parent].force
             jacobian = mat3.read(links[j].jacobian)
             vec3.write(total, mat3.add_rows(vec3.read(total), 1.0, force, jacobian))
-        if task != Task.TANGENT:
+        if task == Task.LOADS or task == Task.OBSERVE:
             vec3.write(carrier.last_force, force)
-        elif carrier.kind == RIDER or carrier.kind == HINGED:
+        elif task == Task.TANGENT and carrier.kind == RIDER:
             _add_lever_stiffness(arrays, carrier, force)
 
 
 @jitable
-def _add_lever_stiffness(arrays: Arrays, carrier: Any, force: vec3.Vec3) -> None:
-    """A force's torque changes as its lever arm turns, and a torque's work as its hinge turns."""
+def _add_lever_stiffness(arrays: Arrays, rider: Any, force: vec3.Vec3) -> None:
+    """The torque of a force changes as its lever arm turns."""
     request = arrays.request[0]
-    force = vec3.add_scaled(force, request.lag, vec3.sub(vec3.read(carrier.last_force), force))
-    lever = mat3.read(arrays.links[carrier.first_link + 1].jacobian)
-    left, right = mat3.skew(force), lever
-    if carrier.kind == HINGED:
-        left, right = mat3.transpose(lever), mat3.skew(vec3.scale(-1.0, force))
-    slot = arrays.matrix[carrier.spin_slot]
-    mat3.write(slot, mat3.add_product(mat3.read(slot), request.pos, left, right))
+    force = vec3.add_scaled(force, request.lag, vec3.sub(vec3.read(rider.last_force), force))
+    minus_arm = mat3.read(arrays.links[rider.first_link + 1].jacobian)
+    slot = arrays.matrix[rider.spin_slot]
+    mat3.write(slot, mat3.add_product(mat3.read(slot), request.pos, mat3.skew(force), minus_arm))
 
 
 @jitable

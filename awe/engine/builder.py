@@ -10,14 +10,19 @@ from numpy.typing import ArrayLike
 from awe.core.arrays import Floats, Ints, Records
 from awe.core.rotations import quaternion_of
 from awe.engine import layout
-from awe.engine.model import Coupling, Drive, Floor, Model, State, Table
+from awe.engine.inertia import mass_pattern
+from awe.engine.model import Constraint, Coupling, Drive, Floor, Model, State, Table
 from awe.engine.sparsity import Pair, analyse
+from awe.engine.subhinges import SUBHINGE, subhinge_record
 from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
 from awe.symbolic.ports import Frame, Scalar
 from awe.symbolic.records import NODE
 
 _IDENTITY, _ZERO = np.eye(3), np.zeros((3, 3))
+
+MAX_TANGENT_DEPTH = 150
+"""In subhinges. The tangent of a chain is dense, and factoring it takes the cube of its length."""
 
 
 class FrameNodes(NamedTuple):
@@ -53,7 +58,12 @@ class Builder:
         self.air = air
         self.couplings: list[Coupling] = []
         self.floors: list[Floor] = []
+        self.reports_forces = False
+        self.firmness: dict[int, tuple[int, int]] = {}
+        """By block, of its Q and its U, where that is not GIVEN."""
         self._count = 0
+        self._subhinges: list[Records] = []
+        self._constraints: list[Constraint] = []
         self._fixed: dict[int, tuple[ArrayLike, Floats]] = {}
         self._blocks: dict[int, _Block] = {}
         self._carriers: dict[int, _Carrier] = {}
@@ -71,18 +81,24 @@ class Builder:
     def particle(self, name: str, pos_w: Floats, vel_w: Floats) -> int:
         return self._block(_Block(name, layout.TRANSLATION, pos_w, vel_w, False))
 
-    def coordinate(self, name: str, rate: float = 0.0, locked: bool = False) -> int:
-        """A free scalar that starts at zero."""
-        return self._block(_Block(name, layout.SCALAR, np.zeros(1), np.array([rate]), locked))
+    def coordinate(
+        self, name: str, rate: float = 0.0, locked: bool = False, value: float = 0.0
+    ) -> int:
+        """A free scalar."""
+        return self._block(_Block(name, layout.SCALAR, np.array([value]), np.array([rate]), locked))
+
+    def ball(self, name: str, quaternion: Floats, speeds: Floats, locked: bool = False) -> int:
+        """The coordinates of a ball subhinge. Locked, its speeds stay as they are."""
+        return self._block(_Block(name, layout.ROTATION, quaternion, speeds, locked))
 
     def attitude(self, name: str, R_to_w: Floats, omega_w: Floats) -> int:
         """A free spin node. Its coordinates are a quaternion and the rates about its own axes."""
-        own = _Block(name, layout.ROTATION, quaternion_of(R_to_w), R_to_w.T @ omega_w, False)
-        return self._carry(_Carrier(layout.SPIN, [(self._block(own), _IDENTITY)]))
+        own = self.ball(name, quaternion_of(R_to_w), R_to_w.T @ omega_w)
+        return self._carry(_Carrier(layout.SPIN, [(own, _IDENTITY)]))
 
-    def drive(self, drive: Drive, value: float, sets_rate: bool = False) -> int:
-        """A scalar whose value, or else whose rate, is commanded."""
-        ramp = layout.Ramp(self._count, sets_rate, 0, 0, value, value, 0)
+    def drive(self, drive: Drive, value: float, sets_rate: bool = False, **course: float) -> int:
+        """A scalar whose value, or else whose rate, is commanded. `course` sets its first Ramp."""
+        ramp = layout.Ramp(self._count, sets_rate, 0, 0, value, value, 0)._replace(**course)  # type: ignore[arg-type]
         self._drives.append((drive, ramp))
         return self._next()
 
@@ -104,10 +120,16 @@ class Builder:
         """Axes that are fixed in those of a spin node."""
         return self._carry(_Carrier(layout.TURNED, [(spin, _IDENTITY)], turn=R_to_parent))
 
-    def hinged(self, spin: int, axis: Floats, angle: int) -> int:
-        """The axes of a spin node, turned by a scalar node about a unit `axis` fixed in them."""
-        links = [(spin, _IDENTITY), (angle, _IDENTITY)]
-        return self._carry(_Carrier(layout.HINGED, links, offset=axis))
+    def subhinge(self, parent: FrameNodes, coordinate: int, **shape: Any) -> FrameNodes:
+        """A frame that a scalar or a ball moves within `parent`. See `subhinge_record`."""
+        record, link = subhinge_record(**shape), _IDENTITY
+        spin = self._carry(_Carrier(layout.HINGED, [(parent.spin, link), (coordinate, link)]))
+        links = [(node, link) for node in (*parent, coordinate)]
+        child = FrameNodes(self._carry(_Carrier(layout.HINGED, links)), spin)
+        nodes = ["parent_origin", "parent_spin", "coordinate", "origin", "spin"]
+        record[nodes] = *parent, coordinate, *child
+        self._subhinges.append(record)
+        return child
 
     def fitted(self, z_line: int, y_line: int) -> int:
         """Axes fitted to two differences of points. They are read, and take no torque."""
@@ -124,22 +146,45 @@ class Builder:
         self._uses[law].append(_Use(name, nodes, law.defaults | arguments))
         return len(self._uses[law]) - 1
 
-    def build(self) -> tuple[Model, State]:
-        carriers, links, parents = self._carrier_arrays()
-        sparsity = analyse(list(self._blocks), parents, self._coupled_pairs())
+    def constrain(self, constraint: Constraint, /, **arguments: Any) -> int:
+        """Add one row to G, with a law as `awe.engine.constraints` describes it."""
+        row = self.add(constraint.law, constraint.name, multiplier=0.0, **arguments)
+        self._constraints.append(constraint._replace(row=row))
+        return row
+
+    def uses(self, law: Law) -> list[tuple[str, list[int], dict[str, Any]]]:
+        """The name, nodes and parameters of each use of `law` so far."""
+        return list(self._uses.get(law, ()))
+
+    def build(self, tangent: bool = True) -> tuple[Model, State]:
+        """Without `tangent`, a tree gets only what an explicit method needs."""
+        loaded = self._loaded_nodes()
+        subhinges = np.concatenate([np.zeros(0, SUBHINGE), *self._subhinges])
+        carriers, links, parents, runs = self._carrier_arrays(loaded, subhinges)
+        tangent = tangent and _depth(subhinges) <= MAX_TANGENT_DEPTH
+        for has_tangent in (True,) if tangent else (False, True):
+            sparsity = (
+                analyse(list(self._blocks), parents, self._coupled_pairs(subhinges))
+                if has_tangent
+                else analyse(list(self._blocks), {}, set())
+            )
+            inertial = self._inertial_pairs()
+            if masses := mass_pattern(sparsity.order, parents, subhinges, inertial, sparsity.slots):
+                break
         slots = defaultdict(lambda: len(sparsity.slots), sparsity.slots)
+        for field, pairs in _lever_pairs(subhinges).items():
+            subhinges[field] = [slots[pair] for pair in pairs]
         riders = carriers["kind"] == layout.RIDER
         spins = links["parent"][carriers["first_link"][riders] + 1]
         carriers["spin_slot"][riders] = [slots[spin, spin] for spin in spins]
-        for k in np.flatnonzero(carriers["kind"] == layout.HINGED):
-            spin, angle = links["parent"][carriers["first_link"][k] : carriers["end_link"][k]]
-            carriers["spin_slot"][k] = slots[angle, spin]
         blocks = np.zeros(len(self._blocks), layout.BLOCK)
         blocks["node"] = sparsity.order
         node_groups = np.array([sparsity.groups.get(node, -1) for node in range(self._count)])
         blocks["group"] = node_groups[sparsity.order]
         blocks["kind"] = [self._blocks[node].kind for node in sparsity.order]
         blocks["locked"] = [self._blocks[node].locked for node in sparsity.order]
+        firmness = [self.firmness.get(node, (layout.GIVEN,) * 2) for node in sparsity.order]
+        blocks["q_firmness"], blocks["u_firmness"] = np.reshape(firmness, (-1, 2)).T
         airborne = np.zeros(len(self._airborne), layout.AIRBORNE)
         airborne["node"] = sorted(self._airborne)
         rank = {node: k for k, node in enumerate(sparsity.order)}
@@ -163,6 +208,14 @@ class Builder:
             floors=self.floors,
             elimination=sparsity.elimination,
             slot_count=len(sparsity.slots) + 1,
+            subhinges=subhinges,
+            runs=runs,
+            constraints=self._constraints,
+            has_tangent=has_tangent,
+            mass_pattern=masses,
+            loaded=np.array(sorted(loaded), np.int64),
+            in_air=np.flatnonzero(np.isin(airborne["node"], self._nodes_of("feels_air"))),
+            reports_forces=self.reports_forces,
         )
         ramps = np.array([ramp for _, ramp in self._drives], layout.DRIVE)
         Q, U = (np.concatenate([np.zeros(0), *values.values()]) for values in (q, u))
@@ -187,32 +240,82 @@ class Builder:
             nodes["pos"][node], nodes["rot"][node] = pos_w, R_to_w
         return nodes
 
-    def _carrier_arrays(self) -> tuple[Records, Records, dict[int, dict[int, int]]]:
-        """Also, for each carried node that coordinates move, its moving parents by link."""
+    def _nodes_of(self, trait: str) -> list[int]:
+        """The nodes of the laws whose kernels have `trait`."""
+        laws = [law for law in self._uses if getattr(kernel_of(law), trait)]
+        return [node for law in laws for use in self._uses[law] for node in use.nodes]
+
+    def _loaded_nodes(self) -> set[int]:
+        found = {*self._blocks, *self._nodes_of("loaded"), *(floor.node for floor in self.floors)}
+        for node, carrier in reversed(self._carriers.items()):
+            if node in found or carrier.kind == layout.HINGED:
+                found.update([node, *(parent for parent, _ in carrier.links)])
+        return found
+
+    def _carrier_arrays(
+        self, loaded: set[int], subhinges: Records
+    ) -> tuple[Records, Records, dict[int, dict[int, int]], list[slice]]:
+        """Carriers with the loaded first, links, each moving carried node's moving parents by
+        link, and the runs of subhinges."""
+        runs: list[slice] = []
+        first_links: list[int] = []
         carriers: list[tuple] = []
         links: list[tuple[int, Floats]] = []
         parents: dict[int, dict[int, int]] = {}
-        for node, carrier in self._carriers.items():
+        for node, carrier in sorted(self._carriers.items(), key=lambda item: item[0] not in loaded):
             first = len(links)
             links += carrier.links
-            carriers.append(
-                (carrier.kind, node, first, len(links), 0, carrier.offset, carrier.turn, 0)
-            )
+            if carrier.kind != layout.HINGED:
+                place = carrier.offset, carrier.turn
+                carriers.append((carrier.kind, node, first, len(links), 0, *place, 0))
+            else:
+                if not carriers or carriers[-1][0] != layout.HINGED:
+                    carriers.append((layout.HINGED, node, len(runs), 0, 0, 0, 0, 0))
+                    runs.append(slice(len(first_links) // 2, None))
+                first_links.append(first)
+                runs[-1] = slice(runs[-1].start, len(first_links) // 2)
             if moving := {
                 link: parent
                 for link, (parent, jacobian) in enumerate(carrier.links, first)
                 if (parent in self._blocks or parent in parents) and jacobian.any()
             }:
                 parents[node] = moving
-        return np.array(carriers, layout.CARRIER), np.array(links, layout.LINK), parents
+        of_spin, of_origin = np.reshape(first_links, (-1, 2)).T
+        subhinges["angular_link"] = of_spin + 1
+        subhinges["reach_link"], subhinges["linear_link"] = of_origin + 1, of_origin + 2
+        return np.array(carriers, layout.CARRIER), np.array(links, layout.LINK), parents, runs
 
-    def _coupled_pairs(self) -> set[Pair]:
+    def _inertial_pairs(self) -> set[Pair]:
+        return {
+            (use.nodes[i], use.nodes[j])
+            for law, uses in self._uses.items()
+            for i, j in kernel_of(law).inertial
+            for use in uses
+        }
+
+    def _coupled_pairs(self, subhinges: Records) -> set[Pair]:
         spins = {c.links[-1][0] for c in self._carriers.values() if c.kind == layout.RIDER}
-        pairs = {(spin, spin) for spin in spins}
+        pairs = {(spin, spin) for spin in spins}.union(*_lever_pairs(subhinges).values())
         for law, uses in self._uses.items():
             loaded = kernel_of(law).loaded
             pairs.update((use.nodes[i], j) for use in uses for i in loaded for j in use.nodes)
         return pairs
+
+
+def _lever_pairs(subhinges: Records) -> dict[str, list[Pair]]:
+    """By the field for their slots, the pairs of nodes that each subhinge's lever arms couple."""
+    return {
+        "parent_slot": [(spin, spin) for spin in subhinges["parent_spin"].tolist()],
+        "parent_by_coordinate_slot": subhinges[["parent_spin", "coordinate"]].tolist(),
+        "coordinate_by_spin_slot": subhinges[["coordinate", "spin"]].tolist(),
+    }
+
+
+def _depth(subhinges: Records) -> int:
+    depths: dict[int, int] = {}
+    for parent, child in subhinges[["parent_spin", "spin"]].tolist():
+        depths[child] = depths.get(parent, 0) + 1
+    return max(depths.values(), default=0)
 
 
 def _table(law: Law, uses: list[_Use], slots: Mapping[Pair, int]) -> Table:

@@ -4,10 +4,11 @@ import math
 from typing import Any
 
 from awe.engine import coordinates, mat3
-from awe.engine.layout import BLEND, FITTED, HINGED, RIDER, ROTATION, SPIN, Arrays
+from awe.engine.layout import BLEND, FITTED, HINGED, RIDER, ROTATION, SPIN, Arrays, Task
 from awe.environment.air import density_at, wind_at
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
+from awe.symbolic.routine import run
 from awe.symbolic.vec3 import add, add_scaled, cross, read, sub, unit, write
 
 
@@ -19,7 +20,11 @@ def move_nodes(arrays: Arrays, time: float) -> None:
     for k in range(len(arrays.drives)):
         _move_driven(arrays.drives[k], nodes[arrays.drives[k].node], time)
     for k in range(len(arrays.carriers)):
-        _move_carried(arrays.carriers[k], arrays.links, nodes)
+        carrier = arrays.carriers[k]
+        if carrier.kind == HINGED:
+            run(arrays.runs[carrier.first_link], Task.MOVE, time)
+        else:
+            _move_carried(carrier, arrays.links, nodes)
     air = arrays.air[0]
     for k in range(len(arrays.airborne)):
         node = nodes[arrays.airborne[k].node]
@@ -54,6 +59,11 @@ def _move_driven(drive: Any, node: Any, time: float) -> None:
     integral, value, rate = ramp_at(drive, time)
     motion = (integral, value, rate) if drive.sets_rate else (value, rate, 0.0)
     node.pos[0], node.vel[0], node.acc[0] = motion
+    if drive.amplitude != 0:
+        angle = drive.angular_frequency * time + drive.phase
+        node.pos[0] += drive.amplitude * math.sin(angle)
+        node.vel[0] += drive.amplitude * drive.angular_frequency * math.cos(angle)
+        node.acc[0] -= drive.amplitude * drive.angular_frequency**2 * math.sin(angle)
 
 
 @jitable
@@ -66,9 +76,6 @@ def _move_carried(carrier: Any, links: Any, nodes: Any) -> None:
     elif carrier.kind == RIDER:
         spin_link = links[carrier.first_link + 1]
         _ride(node, parent, nodes[spin_link.parent], spin_link, read(carrier.offset))
-    elif carrier.kind == HINGED:
-        angle_link = links[carrier.first_link + 1]
-        _hinge(node, parent, nodes[angle_link.parent], angle_link, read(carrier.offset))
     elif carrier.kind == FITTED:
         _fit_axes(carrier, links, nodes)
     else:
@@ -104,19 +111,6 @@ def _ride(node: Any, origin: Any, spin: Any, spin_link: Any, offset: vec3.Vec3) 
     turning_w = add(cross(read(spin.acc), arm_w), cross(omega_w, swing_w))
     write(node.acc, add(read(origin.acc), turning_w))
     mat3.write(spin_link.jacobian, mat3.skew(vec3.scale(-1.0, arm_w)))
-
-
-@jitable
-def _hinge(node: Any, spin: Any, angle: Any, angle_link: Any, axis: vec3.Vec3) -> None:
-    R_parent_to_w, half = mat3.read(spin.rot), angle.pos[0] / 2
-    x, y, z = vec3.scale(math.sin(half), axis)
-    turn = coordinates.attitude((math.cos(half), x, y, z))
-    mat3.write(node.rot, mat3.product(R_parent_to_w, turn))
-    axis_w, omega_w, none = mat3.apply(R_parent_to_w, axis), read(spin.vel), (0.0, 0.0, 0.0)
-    write(node.vel, add_scaled(omega_w, angle.vel[0], axis_w))
-    turning_w = add_scaled(read(spin.acc), angle.vel[0], cross(omega_w, axis_w))
-    write(node.acc, add_scaled(turning_w, angle.acc[0], axis_w))
-    mat3.write(angle_link.jacobian, mat3.transpose((axis_w, none, none)))
 
 
 @jitable

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from awe.core.arrays import Floats, Records
-from awe.symbolic.routine import HANDLE
+from awe.core.arrays import Floats, Ints, Records
 
 # Kinds of block.
 TRANSLATION, ROTATION, SCALAR = range(3)
 
 # Kinds of carried node.
 BLEND, RIDER, SPIN, TURNED, FITTED, HINGED = range(6)
+
+# How firmly a start value stands when loops are closed.
+OPEN, GIVEN, HELD = range(3)
 
 
 class Task(IntEnum):
@@ -27,6 +29,12 @@ class Task(IntEnum):
     ACCEPT = 2
     REJECT = 3
     OBSERVE = 4
+    INERTIA = 5
+    """The loads, and each body's own inertia. Couplings are asked for LOADS."""
+    MOVE = 6
+    """Only move the nodes."""
+    SPREAD = 7
+    """The loads of the laws alone, on the nodes as they are."""
 
 
 BLOCK = np.dtype(
@@ -39,6 +47,8 @@ BLOCK = np.dtype(
         ("node", np.int64),
         ("group", np.int64),  # blocks that no law joins are in different groups
         ("locked", np.int64),
+        ("q_firmness", np.int64),
+        ("u_firmness", np.int64),
     ],
     align=True,
 )
@@ -55,6 +65,10 @@ class Ramp(NamedTuple):
     start_value: float
     end_value: float
     start_integral: float
+    amplitude: float = 0.0
+    """Of a sine that is added to the position."""
+    angular_frequency: float = 0.0
+    phase: float = 0.0
 
 
 DRIVE = np.dtype(list(Ramp.__annotations__.items()), align=True)
@@ -63,7 +77,7 @@ CARRIER = np.dtype(
     [
         ("kind", np.int64),
         ("node", np.int64),
-        ("first_link", np.int64),
+        ("first_link", np.int64),  # or, for a run of subhinges, its number
         ("end_link", np.int64),
         ("spin_slot", np.int64),  # where the stiffness of a rider's turning lever arm goes
         ("offset", float, 3),
@@ -94,8 +108,6 @@ TABLE = np.dtype(
     align=True,
 )
 
-COUPLING = HANDLE
-
 
 class Arrays(NamedTuple):
     nodes: Records
@@ -114,6 +126,11 @@ class Arrays(NamedTuple):
     request: Records
     matrix: Floats
     """Slots of 3x3: those of the factors, then those of carried nodes, then one for waste."""
+    runs: Records
+    """The routine of each run of subhinges."""
+    loaded: Ints
+    """The nodes whose forces are summed."""
+    mass_slots: Ints
 
 
 AIRBORNE = np.dtype([("node", np.int64), ("drift_w", float, 3)], align=True)

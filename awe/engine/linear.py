@@ -1,12 +1,16 @@
 """The engine's equations as SciPy matrices and first-order rates, in the order of Q and U."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
 from awe.core.arrays import Floats
+from awe.core.errors import SolveError
 from awe.engine import coordinates
 from awe.engine.layout import ROTATION, Task
 from awe.engine.machine import Machine
+from awe.symbolic import vec3
 
 
 def tangent(
@@ -16,6 +20,8 @@ def tangent(
 
     Stiffness is by displacement along U, so by rotation vectors for attitudes.
     """
+    if not machine.model.has_tangent:
+        raise SolveError("This tree is too deep for its stiffness to be assembled.")
     machine.arrays.request[["pos", "vel", "acc", "lag"]] = pos, vel, acc, 0
     machine.assemble(Task.TANGENT, time)
     first_entry, entries, _ = machine.model.elimination
@@ -30,6 +36,36 @@ def tangent(
     i, j = np.broadcast_arrays(place[rows][:, :, None], place[columns][:, None, :])
     used = (i >= 0) & (j >= 0) & (values != 0)
     return sparse.csc_array((values[used], (i[used], j[used])), shape=(size, size))
+
+
+def constraint_jacobian(machine: Machine, time: float) -> tuple[Floats, Floats, Floats]:
+    """G, the errors g and their rates, with a row for each of `model.constraints`.
+
+    The rates are G U, plus what driven coordinates add. Rows may be redundant, and one that
+    binds only speeds has no error. The residual includes G transposed times the multipliers,
+    and the tangent their stiffness: see `Machine.multipliers`.
+    """
+    block, axis = machine.model.u_index
+    if not (measure := machine.measure_constraints):
+        return np.zeros((0, len(block))), np.zeros(0), np.zeros(0)
+    machine.assemble(Task.MOVE, time)
+    measure(0, time)
+    data: Any = measure.data
+    errors, rates = (machine.memory[data.rows[name]] for name in ("error", "rate"))
+    return data.jacobian[:, 3 * block + axis], errors, rates
+
+
+def displace(machine: Machine, step: Floats) -> None:
+    """Move Q along `step`, which is in the order of U: attitudes turn by rotation vectors."""
+    blocks = machine.blocks
+    steps = np.zeros((len(blocks), 3))
+    steps[*machine.model.u_index] = step
+    turning = blocks["kind"] == ROTATION
+    blocks["q"][~turning, :3] += steps[~turning]
+    for k in np.flatnonzero(turning):
+        q, half = blocks["q"][k], np.linalg.norm(steps[k]) / 2
+        across = np.array(coordinates.rate(ROTATION, q, steps[k]))
+        blocks["q"][k] = np.cos(half) * q + np.sinc(half / np.pi) * across
 
 
 def coordinate_rates(machine: Machine) -> Floats:
@@ -49,9 +85,9 @@ def rate_matrices(machine: Machine) -> tuple[Floats, Floats]:
     for k, (kind, q, u) in enumerate(machine.blocks[["kind", "q", "u"]]):
         rows, columns = np.flatnonzero(q_block == k), np.flatnonzero(u_block == k)
         # Qdot is linear in U, and for attitudes in Q.
-        along_u = np.array([coordinates.rate(kind, q, e) for e in np.eye(3).tolist()]).T
+        along_u = np.array([coordinates.rate(kind, q, vec3.read(e)) for e in np.eye(3)]).T
         by_u[np.ix_(rows, columns)] = along_u[: len(rows), : len(columns)]
         if kind == ROTATION:
-            along_q = [coordinates.rate(kind, e, u) for e in np.eye(4).tolist()]
+            along_q = [coordinates.rate(kind, coordinates.read(e), u) for e in np.eye(4)]
             by_q[np.ix_(rows, rows)] = np.transpose(along_q)
     return by_q, by_u

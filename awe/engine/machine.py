@@ -1,7 +1,9 @@
 """A Model in memory: the arrays that a run changes, bound to the compiled assembler."""
 
 import math
+import zlib
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,15 @@ import numpy as np
 from awe.core.arrays import Floats, Records
 from awe.engine import layout
 from awe.engine.assembly import assemble
+from awe.engine.constraints import bind_constraints
 from awe.engine.kinematics import ramp_at
 from awe.engine.layout import Arrays, Ramp, Task
 from awe.engine.model import Model, State
+from awe.engine.subhinges import Run, carry
 from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
 from awe.symbolic.records import REQUEST
-from awe.symbolic.routine import Routine
+from awe.symbolic.routine import Routine, arrays_in, handles
 
 
 class Machine:
@@ -26,6 +30,7 @@ class Machine:
         # Nodes and tables share one array of numbers, so that a logger gathers from one place.
         sources = [model.nodes, *(table.rows for table in model.tables.values())]
         self.memory: Floats = np.concatenate([np.frombuffer(part.tobytes()) for part in sources])
+        self._numbered = np.arange(len(self.memory))
         starts = np.cumsum([0, *(part.nbytes for part in sources)])
         self.nodes, *rows = (
             np.ndarray(part.shape, part.dtype, self.memory, start)
@@ -39,36 +44,71 @@ class Machine:
             "locked": self.blocks["locked"],
             "acceleration": self.blocks["a"],
         }
-        self._couplings = []
+        self.couplings: list[Routine] = []
         for coupling in model.couplings:
             routine, held = coupling.bind(self)
-            self._couplings.append(routine)
+            self.couplings.append(routine)
             self.held.update(held)
+        self.coupling_arrays = [a for routine in self.couplings for a in arrays_in(routine.data)]
+        self._unused = [zlib.crc32(array.tobytes()) for array in self.coupling_arrays]
+        self.subhinges = model.subhinges.copy()
+        links, request = model.links.copy(), np.zeros(1, REQUEST)
+        matrix = np.zeros((model.slot_count, 3, 3))
+        self._runs = [
+            Routine(carry, Run(self.subhinges[run], self.nodes, links, matrix, request))
+            for run in model.runs
+        ]
         self.arrays = Arrays(
             nodes=self.nodes,
             blocks=self.blocks,
             drives=self.drives,
             carriers=model.carriers.copy(),
-            links=model.links.copy(),
+            links=links,
             folds=model.folds,
             tables=np.array([self._table_record(law) for law in model.tables], layout.TABLE),
-            couplings=np.array([routine.handle for routine in self._couplings], layout.COUPLING),
+            couplings=handles(*self.couplings),
             airborne=model.airborne.copy(),
             air=model.air.copy(),
-            request=np.zeros(1, REQUEST),
-            matrix=np.zeros((model.slot_count, 3, 3)),
+            request=request,
+            matrix=matrix,
+            runs=handles(*self._runs),
+            loaded=np.arange(len(self.nodes)),
+            mass_slots=np.zeros(0, np.int64),
         )
-        self.assemble = Routine(assemble, self.arrays)
+        self.assemble = self.assembler(self.arrays)
+        self.measure_constraints: Routine | None = None
+        if model.constraints:
+            self.measure_constraints, self._spreader = bind_constraints(self)
         self.restore(state)
+
+    @staticmethod
+    def assembler(arrays: Arrays) -> Routine:
+        return Routine(assemble, arrays)
+
+    @cached_property
+    def lean_arrays(self) -> Arrays:
+        """For INERTIA and SPREAD: without the nodes that are only observed."""
+        model, arrays, pattern = self.model, self.arrays, self.model.mass_pattern
+        lean = arrays._replace(
+            carriers=arrays.carriers[: np.isin(arrays.carriers["node"], model.loaded).sum()],
+            airborne=arrays.airborne[model.in_air],
+            loaded=model.loaded,
+        )
+        return lean._replace(folds=pattern.folds, mass_slots=pattern.slots) if pattern else lean
 
     def state(self, time: float) -> State:
         return State(time, self.Q, self.U, deepcopy(self.held))
 
+    def changed_coupling_arrays(self) -> dict[int, np.ndarray]:
+        """By their place in `coupling_arrays`: not the polars, nor all else that stays as bound."""
+        pairs = enumerate(zip(self.coupling_arrays, self._unused, strict=True))
+        return {k: array for k, (array, unused) in pairs if zlib.crc32(array.tobytes()) != unused}
+
     def restore(self, state: State) -> None:
         self.Q, self.U = state.Q, state.U
         for name, value in state.held.items():
-            if name in self.held:
-                self.held[name][...] = value
+            if name in self.held and np.size(value) == self.held[name].size:
+                self.held[name][...] = np.reshape(value, self.held[name].shape)
         self.assemble(Task.OBSERVE, state.t)
 
     @property
@@ -87,11 +127,24 @@ class Machine:
     def U(self, value: Floats) -> None:
         self.blocks["u"][*self.model.u_index] = value
 
+    @property
+    def multipliers(self) -> Floats:
+        """The load along each row of G. Setting them changes the residual and the tangent."""
+        return self.memory[self._multiplier_places]
+
+    @multipliers.setter
+    def multipliers(self, value: Floats) -> None:
+        self.memory[self._multiplier_places] = value
+
+    @property
+    def _multiplier_places(self) -> Any:
+        data: Any = self.measure_constraints and self.measure_constraints.data
+        return data.rows["multiplier"] if data else []
+
     def places(self, view: Floats) -> np.ndarray:
         """Where in `memory` each entry of a view of the nodes or of a table lies."""
         offset = view.ctypes.data - self.memory.ctypes.data
-        numbered = np.arange(len(self.memory))
-        return np.ndarray(view.shape, np.int64, numbered, offset, view.strides).copy()
+        return np.ndarray(view.shape, np.int64, self._numbered, offset, view.strides).copy()
 
     def command(self, drive: int, target: float, time: float, duration: float = 0.0) -> bool:
         """Move a drive to `target` in `duration`, as far and as fast as its limits allow.
@@ -104,7 +157,13 @@ class Machine:
         integral, value, _ = ramp_at(ramp, time)
         duration = max(duration, abs(target - value) / limits.rate_limit)
         end = time + duration
-        self.drives[drive] = Ramp(ramp.node, ramp.sets_rate, time, end, value, target, integral)
+        self.drives[drive] = ramp._replace(
+            start_time=time,
+            end_time=end,
+            start_value=value,
+            end_value=target,
+            start_integral=integral,
+        )
         return duration == 0 and not math.isclose(target, value)
 
     def use_exact_tangents(self) -> None:
@@ -115,7 +174,7 @@ class Machine:
 
     def _table_record(self, law: Law) -> tuple:
         kernel, rows = kernel_of(law), self.rows[law]
-        reports = bool(kernel.units) or rows["efforts"].size > 0
+        reports = bool(kernel.units) or rows["efforts"].size > 0 or self.model.reports_forces
         index = self.model.tables[law].index.ctypes.data
         loads = bool(kernel.loaded)
         return kernel.callback.address, len(rows), index, rows.ctypes.data, reports, loads

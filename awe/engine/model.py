@@ -1,9 +1,11 @@
 """Model and State: what the engine runs, and where a run stands."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from awe.core.arrays import Floats, Ints, Records
+from awe.core.errors import Source
+from awe.engine.inertia import MassPattern
 from awe.engine.sparsity import Elimination
 from awe.symbolic.law import Law
 from awe.symbolic.routine import Routine
@@ -44,6 +46,18 @@ class Floor:
     message: str
 
 
+class Constraint(NamedTuple):
+    """One row of G, which is one row of the table of a constraint's law."""
+
+    name: str
+    law: Law
+    at: Source
+    row: int = 0
+    holonomic: bool = True
+    """Whether it binds positions, and not only speeds."""
+    is_linear: bool = False
+
+
 class Coupling(Protocol):
     """A numeric solve beside the laws, which sets parameters of a law's table."""
 
@@ -77,6 +91,19 @@ class Model:
     floors: list[Floor]
     elimination: Elimination
     slot_count: int
+    subhinges: Records
+    runs: list[slice]
+    """The subhinges of each HINGED carrier."""
+    constraints: list[Constraint]
+    has_tangent: bool
+    """False for a tree that is too deep, whose dense tangent has no slots."""
+    mass_pattern: MassPattern | None
+    loaded: Ints
+    """The nodes that loads and floors depend on. The others are only observed."""
+    in_air: Ints
+    """Which of `airborne` some load feels the air at."""
+    reports_forces: bool
+    """Whether observing sums every load, so that each node's force can be reported."""
 
 
 @dataclass(frozen=True)
@@ -93,4 +120,5 @@ class State:
         drives = self.held["drives"].copy()
         drives["start_time"] -= self.t
         drives["end_time"] -= self.t
+        drives["phase"] += drives["angular_frequency"] * self.t
         return State(0.0, self.Q, self.U, self.held | {"drives": drives})

@@ -40,7 +40,7 @@ def analyse(blocks: list[int], parents: dict[int, dict[int, int]], pairs: set[Pa
     """`parents` gives each carried node's moving parents by link; `pairs` are those of the laws."""
     moving = {*blocks, *parents}
     pairs = {(i, j) for i, j in pairs if i in moving and j in moving}
-    folds = _fold_carried(parents, pairs)
+    folds = fold_carried(parents, pairs)
     later = _minimum_degree(blocks, (p for p in pairs if not (p[0] in parents or p[1] in parents)))
     rank = {node: k for k, node in enumerate(later)}
     slots = {(node, node): k for node, k in rank.items()}
@@ -64,7 +64,7 @@ def analyse(blocks: list[int], parents: dict[int, dict[int, int]], pairs: set[Pa
     )
 
 
-def _fold_carried(
+def fold_carried(
     parents: dict[int, dict[int, int]], pairs: set[Pair]
 ) -> list[tuple[Pair, Pair, int, bool]]:
     """Hand each carried node's row, then its column, to its parents. Adds the pairs it makes."""

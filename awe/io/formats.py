@@ -10,6 +10,7 @@ from awe.io import node_lists, surfplan, symbolic_awe, tudelft
 from awe.io.assets import SURFPLAN_SUFFIXES
 from awe.io.meshes import MESH_SUFFIXES
 from awe.io.symbolic_awe_project import structure_file_of
+from awe.io.urdf import URDF_SUFFIXES, read_urdf
 from awe.io.variables import Variables
 from awe.io.yaml_reader import read_yaml
 from awe.spec.base import fold
@@ -17,6 +18,7 @@ from awe.spec.provenance import Provenance
 
 Translator = Callable[[Record, Variables, Provenance], Record]
 
+SNAPSHOT = "snapshot"
 LONE_WING = "wing"
 """The name of the wing in a file that holds nothing else."""
 
@@ -56,7 +58,12 @@ def open_document(path: Path, at: Source | None, provenance: Provenance) -> tupl
             document["points"].append(Record(origin, place))
             document["wings"][0]["origin"] = "origin"
         return document, Format("SurfPlan")
+    if path.suffix.lower() in URDF_SUFFIXES:
+        return read_urdf(path, at, provenance), Format("URDF")
     document = _read_mapping(path, at)
+    if "snapshot" in document and isinstance(document.get("system"), Record):
+        provenance.formats.append(SNAPSHOT)
+        return document["system"], OUR_FORMAT
     keys = set(map(fold, document))
     if keys & {"format", "include"}:
         return document, OUR_FORMAT

@@ -16,8 +16,12 @@ from awe.io.merge import assign, merge
 from awe.io.variables import Variables
 from awe.io.yaml_reader import parse_yaml
 from awe.spec.base import brief
+from awe.spec.joints import Attachment
 from awe.spec.provenance import Provenance
 from awe.spec.system import FORMAT_VERSION, SystemSpec
+from awe.spec.validation import validate
+from awe.structure.checked import checked_spec
+from awe.structure.parting import attached, floated
 from awe.structure.system import SystemStructure
 
 MAX_INCLUDES = 32
@@ -30,19 +34,39 @@ class _Layer:
     document: Record
     variables: Record
     translate: Translator | None
+    attached: list[Any]
 
 
-def load(file: str | Path, overrides: Mapping[str, Any] | None = None) -> SystemStructure:
+def load(
+    file: str | Path, overrides: Mapping[str, Any] | None = None, *, floating: bool = False
+) -> SystemStructure:
     """Read a kite, or any other system.
 
     `file` is the path of any supported file, or the name of a bundled model. `overrides` changes
     values by dotted path, as in `{"environment.wind.speed": 12, "tethers.main.length": 300}`.
+    `floating` frees what is locked to the world, such as the root link of a URDF.
     Raises InputError, with every problem that was found.
     """
-    provenance = Provenance()
     with _collector_paused():
-        data = read_input(locate(file), overrides or {}, provenance)
-        return SystemStructure(data, provenance=provenance)
+        return _load(locate(file), overrides or {}, floating, Provenance(), [])
+
+
+def _load(
+    path: Path, overrides: Mapping[str, Any], floating: bool, provenance: Provenance, parts: list
+) -> SystemStructure:
+    """`parts` counts the files that have been attached so far, at any depth."""
+    data = read_input(path, overrides, provenance)
+    wanted = [validate(Attachment, row) for row in data.pop("attach", ())]
+    spec = checked_spec(data) if wanted or floating else data
+    for row in wanted:
+        parts.append(row)
+        if len(parts) > MAX_INCLUDES:
+            found = f"more than the limit of {MAX_INCLUDES} files are attached"
+            raise InputError(Problem(row.source, found, "Attach fewer, and none to itself."))
+        file = locate(row.file, Path(row.source.file or path).parent, row.at("file"))
+        part = _load(file, row.set, False, provenance, parts)
+        spec = attached(spec, part, row)  # type: ignore[arg-type]
+    return SystemStructure(floated(spec) if floating else spec, provenance=provenance)  # type: ignore[arg-type]
 
 
 @contextmanager
@@ -73,6 +97,8 @@ def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance)
         else:
             document = tidy(layer.document, variables)
         data = merge(data, document, SystemSpec)
+    if rows := [row for layer in layers for row in layer.attached]:
+        data["attach"] = rows
     for dotted, value in overrides.items():
         if not dotted.startswith("variables."):
             value = variables.fill(value, Source("override", path=dotted))
@@ -130,4 +156,5 @@ def _layers(
     if not isinstance(variables, Record):
         found = f"found {brief(variables)}"
         raise InputError(Problem(own.at("variables"), found, "Write a mapping of name: value."))
-    yield _Layer(document, variables, kind.translate)
+    parts = own.get("attach") or []
+    yield _Layer(document, variables, kind.translate, parts if isinstance(parts, list) else [parts])

@@ -3,6 +3,7 @@
 Old spellings become ours, and what that tool takes from its settings or assumes is written out.
 """
 
+import math
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,12 @@ _UNUSED_KEYS = {
     "bodies": ("wing", "wing_idx"),
 }
 _LEFT_OUT_KEYS = {
-    "points": ("joint", "tube"),
+    **dict.fromkeys(("elastic_joints", "timoshenko_joints"), ("damping_trans", "damping_rot")),
     "stations": ("flap_points", "flap_bodies", "flap_axis"),
 }
 _REFUSED_KEYS = {"points": ("fix_sphere",), "bodies": ("body_frame_damping", "world_frame_damping")}
-_LEFT_OUT_BLOCKS = ("elastic_joints", "timoshenko_joints", "tubes", "surfaces", "canopy_faces")
+_LEFT_OUT_BLOCKS = ("surfaces", "canopy_faces")
+_SPANS = ("elastic_joints", "timoshenko_joints", "tubes")
 _LINE_SETTINGS = {
     "d_tether": "diameter_mm",
     "e_tether": "youngs_modulus",
@@ -67,7 +69,15 @@ _LINE_SETTINGS = {
     "cd_tether": "drag_coeff",
     "rel_damping": "damping_per_stiffness",
 }
-_READ_HERE = ("winch_point_idx", "anchor_b", "aero_mode", "y_damping", "unit_inertia")
+_READ_HERE = (
+    "winch_point_idx",
+    "anchor_b",
+    "aero_mode",
+    "y_damping",
+    "unit_inertia",
+    "joint",
+    "tube",
+)
 _OLD_MARKS = {"idx", "axial_stiffness", "init_unstretched_length", "wing", "quasi_static"}
 _OWN_MARKS = {"environment", "actuators", "control", "start", "laws", "mirror"}
 _PITCH_DAMPING = 150
@@ -84,7 +94,7 @@ def recognises(document: Record) -> bool:
     if not isinstance(blocks.get("points", blocks.get("bodies")), Record):
         return False
     words = {word for table in tables for word in _words(table)}
-    if words & _OLD_MARKS or blocks.keys() & {"groups", *_LEFT_OUT_BLOCKS}:
+    if words & _OLD_MARKS or blocks.keys() & {"groups", *_LEFT_OUT_BLOCKS} or "bodies" in words:
         return True
     return not blocks.keys() & _OWN_MARKS and has_project(Path(document.place[0] or "").parent)
 
@@ -194,6 +204,8 @@ class _Importer:
             if (value := row.pop(key, None)) and value != [0, 0, 0]:
                 found = f"{key!r} would change the motion, and is not supported"
                 self.problems.append(Problem(row.at(key), found, "Remove it."))
+        if block in _SPANS and isinstance(ends := row.get("bodies"), list) and len(ends) == 2:
+            row["body_a"], row["body_b"] = row.pop("bodies")
         if row.pop("fix_static", None):
             row["type"] = "STATIC"
         for key in {"type", "dynamics_type"} & row.keys():
@@ -244,6 +256,9 @@ class _Importer:
         wings = self.rows["wings"]
         if "anchor_b" in point:
             self._anchor(point)
+        for key, block in (("joint", "timoshenko_joints"), ("tube", "tubes")):
+            if key in point:
+                self._ride_beam(point, key, block)
         wing = point.pop("wing", wings[0]["name"] if wings and not self.is_recent else None)
         wing = wing if wings else None
         if point.get("type") == "WING" and not wings:
@@ -254,6 +269,23 @@ class _Importer:
             self.provenance.ignore(self.file, "points.body_frame_damping (without a wing)")
         elif len(wings) > 1 and "wing" not in point:
             point["damping_frame"] = wing
+
+    def _ride_beam(self, point: Record, key: str, block: str) -> None:
+        """Its mass goes to the body at the nearer end."""
+        at = point.at(key)
+        beams = self._named(block, [point.pop(key)])
+        ends = [
+            b
+            for beam in beams
+            for b in self._named("bodies", [beam.get(f"body_{k}") for k in "ab"])
+        ]
+        if not ends:
+            found = f"no row of {block!r} between rows of 'bodies' has this name"
+            raise InputError(Problem(at, found, "Name one."))
+        own = validate(Point, Record({"name": 1, "pos_cad": point.get("pos_cad")}, point.place))
+        nearer = min(ends, key=lambda b: math.dist(validate(Body, b).pos or (0, 0, 0), own.pos_cad))
+        point |= {"body": nearer["name"], "type": "BODY_STATIC"}
+        beams[0]["points"] = [*beams[0].get("points", ()), point["name"]]
 
     def _anchor(self, point: Record) -> None:
         place = point.place_of("anchor_b")

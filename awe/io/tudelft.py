@@ -9,6 +9,7 @@ from pydantic import Field
 
 from awe.core.errors import InputError, Problem, nearest, refuse, suggest
 from awe.core.located import Items, Record, join_path
+from awe.io import tudelft_tubes as tubes
 from awe.io.documents import rename
 from awe.io.symbolic_awe_project import Project
 from awe.io.tables import table_rows
@@ -21,7 +22,6 @@ S = TypeVar("S", bound=Spec)
 LinkType = Literal["default", "noncompressive", "pulley"]
 
 _KCU = "0"
-_TUBE_BLOCKS = ("strut_tubes", "leading_edge_tubes", "pressure", "canopy_density")
 _LINE_KEYS = {"rest_length": "l0", "diameter": "d"}
 
 
@@ -102,7 +102,10 @@ class _Importer:
         elements = self._by_name(self._rows(_WingElement, "wing_elements"))
         lines = self._by_name(self._rows(_BridleLine, "bridle_elements", "bridle_lines"))
         self._add_materials({line.material for line in lines.values()})
-        has_tubes = self._report_unread()
+        struts = self._rows(tubes.Strut, "strut_tubes")
+        edge = self._rows(tubes.LeadingEdgeTube, "leading_edge_tubes")
+        inflation = self._pop(*tubes.Inflation.model_fields) if struts or edge else Record()
+        self._report_unread()
         refuse(self.problems)
 
         self._add_points([*wing, *bridle])
@@ -117,9 +120,9 @@ class _Importer:
         project = Project(Path(self.file), self.provenance)
         data = Record(self.blocks, self.written.place)
         data["wings"] = Items([self._wing(wing, project)])
-        if has_tubes:  # some knots on the struts have no lines of their own
-            ends = {row[key] for row in data["segments"] for key in ("point_i", "point_j")}
-            data["wings"][0]["points"] = [name for name in self.points if name not in ends]
+        if struts or edge:
+            data["tubes"] = self._tubes(struts, edge, validate(tubes.Inflation, inflation))
+            self._add_canopy(data["wings"][0], struts)
         data["points"] = Items(self.points.values())
         data["environment"] = project.environment()
         project.list_unused()
@@ -220,6 +223,39 @@ class _Importer:
             if link.cj in self.points:
                 self.points[link.cj]["extra_mass"] += self.kite.pulley_mass
 
+    def _tubes(
+        self, struts: list[tubes.Strut], edge: list[tubes.LeadingEdgeTube], air: tubes.Inflation
+    ) -> Items:
+        named = [(s, s.knots) for s in struts] + [(t, [t.ci, t.cj]) for t in edge]  # type: ignore[misc]
+        refuse(
+            Problem(row.source, f"there is no particle {name}", suggest(name, self.points))
+            for row, names in named
+            for name in names
+            if name not in self.points
+        )
+        positions = {name: point["pos_cad"] for name, point in self.points.items()}
+        pieces: list[tuple] = [(tube, tube.ci, tube.cj, tube.diameter) for tube in edge]
+        pieces += [(s, *piece) for s in struts for piece in tubes.strut_pieces(s, positions)]
+        shared = {"pressure": air.pressure, "damping": tubes.DAMPING_TIME}
+        self.provenance.defaults[f"tubes: damping {tubes.DAMPING_TIME} s"] += len(pieces)
+        return Items(
+            _row(row, "tubes", f"{row.name}_{a}_{b}", point_a=a, point_b=b, diameter=d, **shared)
+            for row, a, b, d in pieces
+        )
+
+    def _add_canopy(self, wing: Record, struts: list[tubes.Strut]) -> None:
+        """The wing's mass, which holds the cloth's, is shared among its edges and struts."""
+        wing["points"] = [name for strut in struts for name in strut.knots[1:-1]]
+        for a, b in tubes.canopy_wires(wing["chords"], struts):
+            length = math.dist(self.points[a]["pos_cad"], self.points[b]["pos_cad"])
+            ea = tubes.CANOPY_STIFFNESS * length
+            wire = {"unit_stiffness": ea, "unit_damping": ea * tubes.DAMPING_TIME}
+            link = _Connection.derived(self.kite, name="canopy", ci=a, cj=b)
+            self._add_segment(link, a, b, "noncompressive", mass_per_length=0, **wire)
+        self.provenance.notice(
+            f"{self.file}: the canopy is wires of {tubes.CANOPY_STIFFNESS:g} N/m that only pull."
+        )
+
     def _add_materials(self, names: set[str]) -> None:
         for name in sorted(names):
             if isinstance(material := self.unread.pop(fold(name), None), Record):
@@ -252,19 +288,13 @@ class _Importer:
         wing |= {"mass": self.kite.mass_without_bridles, "aero": project.aero_of_wings(1)[0]}
         return wing
 
-    def _report_unread(self) -> bool:
-        """Returns whether there are tubes."""
-        if tubes := list(self._pop(*_TUBE_BLOCKS)):
-            self.provenance.notice(
-                f"{self.file}: {', '.join(tubes)} are left out, so nothing holds the wing's shape."
-            )
+    def _report_unread(self) -> None:
         for key, value in self.unread.items():
             is_table = isinstance(value, Record) and "data" in value
             if is_table or nearest(key, _KEYS, 0.8):
                 found, remedy = f"unknown key {key!r}", suggest(key, _KEYS)
                 self.problems.append(Problem(self.unread.at(key), found, remedy))
             self.provenance.ignore(self.file, key)
-        return bool(tubes)
 
 
 def _row(origin: Spec, block: str, name: str, **values: object) -> Record:

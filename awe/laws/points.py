@@ -7,7 +7,7 @@ from awe.symbolic.ports import Frame, Point, Triple
 from awe.symbolic.terms import Load, norm
 
 
-@law
+@law(gentle=True)
 def point_mass(point: Point, *, mass: float) -> Any:
     """Weight and inertia."""
     return Load(mass * (point.gravity - point.acc), on=point)

@@ -4,14 +4,30 @@ The matrices of an implicit step have the mass on their diagonal, which makes th
 it is not, the step fails to converge and a shorter one takes its place.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from awe.core.arrays import Floats
 from awe.engine import mat3
 from awe.engine.mat3 import Mat3
 from awe.engine.sparsity import Elimination
+from awe.solvers.workspace import Solve
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
+
+
+class Blocks(NamedTuple):
+    matrix: Floats
+    pattern: Elimination
+    update: Floats
+
+
+def solve_blocks(pointer: Any, task: int, time: float) -> int:
+    """As a routine, for explicit methods and constraints."""
+    matrix, pattern, update = pointer[0]
+    if task == Solve.FRESH:
+        factor(matrix, pattern)
+    solve(matrix, pattern, update)
+    return 0
 
 
 @jitable
@@ -20,7 +36,7 @@ def factor(matrix: Floats, pattern: Elimination) -> None:
     entries, updates = pattern.entries, pattern.updates
     update = 0
     for pivot in range(len(pattern.first_entry) - 1):
-        inverse = _invert(mat3.read(matrix[pivot]))
+        inverse = invert(mat3.read(matrix[pivot]))
         mat3.write(matrix[pivot], inverse)
         first, end = pattern.first_entry[pivot], pattern.first_entry[pivot + 1]
         for i in range(first, end):
@@ -52,7 +68,7 @@ def solve(matrix: Floats, pattern: Elimination, x: Any) -> None:
 
 
 @jitable
-def _invert(m: Mat3) -> Mat3:
+def invert(m: Mat3) -> Mat3:
     """By Gauss-Jordan: cofactors would lose twice the digits along one stiff line."""
     (a, b, c), (d, e, f), (g, h, i) = m
     a = 1 / a

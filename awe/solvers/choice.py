@@ -1,34 +1,61 @@
-"""The integrators by name."""
+"""The integrators by name, and the one that suits a model."""
 
 from awe.core.errors import InputError, Problem, Source, suggest
+from awe.engine.builder import MAX_TANGENT_DEPTH
 from awe.engine.machine import Machine
 from awe.engine.model import Model, State
-from awe.solvers.stepper import Stepper
+from awe.solvers.stepper import BaseStepper, Stepper
 from awe.solvers.tableaus import ESDIRK3, ESDIRK4
 
-_COMPILED = {"esdirk3": ESDIRK3, "esdirk4": ESDIRK4}
+_IMPLICIT = {"esdirk3": ESDIRK3, "esdirk4": ESDIRK4}
 _STRICTNESS = {"esdirk3": 1.0, "esdirk4": 0.02}
 """The fourth-order pair's estimate is too small at long steps, and errors of free swings add up."""
 _SCIPY = {"scipy-bdf": "BDF", "scipy-radau": "Radau"}
-INTEGRATORS = ("auto", *_COMPILED, *_SCIPY)
+EXPLICIT = ("verlet", "rk4", "dop853")
+INTEGRATORS = ("auto", "implicit", *_IMPLICIT, *EXPLICIT, *_SCIPY)
+DEFAULT_FIXED_STEP = 1e-3
 _SMOOTH_COUPLING = 1e-7
-"""SciPy needs loads that depend on the state alone, whatever its own tolerance."""
+"""A method of high order needs loads that depend on the state alone, whatever its tolerance."""
 
 
-def check_integrator(name: str) -> str:
+def check_integrator(name: str, at: Source) -> str:
     if (folded := str(name).lower().replace("_", "-")) not in INTEGRATORS:
         found = f"no integrator is named {name!r}"
-        raise InputError(Problem(Source(path="integrator"), found, suggest(folded, INTEGRATORS)))
+        raise InputError(Problem(at, found, suggest(folded, INTEGRATORS)))
     return folded
 
 
-def make_stepper(name: str, model: Model, start: State, rtol: float) -> Stepper:
+def integrator_for(name: str, model: Model) -> str:
+    """The method that `name` stands for with this model."""
+    gentle = all(law.gentle for law in model.tables)
+    if name == "auto" and (gentle or not model.has_tangent):
+        return "dop853"
+    if name not in EXPLICIT and not model.has_tangent:
+        found = f"{name} takes trees up to {MAX_TANGENT_DEPTH} subhinges deep"
+        remedy = "Use dop853, or make a long chain of points and segments."
+        raise InputError(Problem(Source(path="integrator"), found, remedy))
+    if name in ("auto", "implicit"):
+        # Air damps a flying wing, so it forgets its errors. A free swing adds them up.
+        return "esdirk3" if model.couplings else "esdirk4"
+    return name
+
+
+def make_stepper(
+    name: str, model: Model, start: State, rtol: float, step: float = DEFAULT_FIXED_STEP
+) -> BaseStepper:
+    """`step` is the longest step of verlet and rk4."""
+    name = integrator_for(name, model)
+    machine = Machine(model, start, rtol if name in _IMPLICIT else min(rtol, _SMOOTH_COUPLING))
+    if model.constraints:
+        from awe.solvers.closing import close_loops
+
+        close_loops(machine, start.t)
     if name in _SCIPY:
         from awe.solvers.scipy_stepper import ScipyStepper
 
-        machine = Machine(model, start, min(rtol, _SMOOTH_COUPLING))
         return ScipyStepper(machine, start.t, _SCIPY[name], rtol)
-    if name == "auto":
-        # Air damps a flying wing, so it forgets its errors. A free swing adds them up.
-        name = "esdirk3" if model.couplings else "esdirk4"
-    return Stepper(Machine(model, start, rtol), start.t, _COMPILED[name], rtol * _STRICTNESS[name])
+    if name in EXPLICIT:
+        from awe.solvers.explicit_stepper import ExplicitStepper
+
+        return ExplicitStepper(machine, start.t, name, rtol, step)
+    return Stepper(machine, start.t, _IMPLICIT[name], rtol * _STRICTNESS[name])

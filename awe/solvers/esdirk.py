@@ -9,19 +9,17 @@ import math
 from typing import Any
 
 from awe.engine import coordinates
-from awe.engine.layout import SCALAR, Task
+from awe.engine.layout import Task
+from awe.solvers.floors import note_heights, share_above_floors
 from awe.solvers.newton import newton_update, solve_stage
-from awe.solvers.workspace import Job, Outcome, Workspace
+from awe.solvers.workspace import SHORTEST_STEP, Job, Keep, Outcome, Workspace
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 from awe.symbolic.routine import run
 
-_SHORTEST_STEP = 1e-11
 _ATTEMPTS_PER_CALL = 200
-_FLOOR_DEPTH = 1e-3
-# What errors are measured against where nothing is loaded, in m/s² and N.
-_LEAST_ACCELERATION = 1.0
 _LEAST_FORCE = 1e-6
+"""What errors are measured against where nothing is loaded."""
 _BRIEFEST_LOAD = 3e-3
 """Over shorter steps an error counts as an impulse, or a jump in force could never pass."""
 
@@ -39,15 +37,17 @@ def integrate(pointer: Any, job: int, time: float) -> int:
         step = remaining / count
         _begin(space, step)
         error = _take_stages(space, step)
-        share = _share_above_floors(space) if error <= 1 else 1.0
+        share = share_above_floors(control, space.floors, space.memory) if error <= 1 else 1.0
         if error <= 1 and share == 1:
             control.time = time if count == 1 else control.time + step
+            if len(space.keeper) and run(space.keeper[0], Keep.PROJECT, control.time) != 0:
+                return Outcome.JAMMED.value
             _accept(space, step, error)
             if control.floor >= 0:
                 return Outcome.FLOOR.value
         else:
             _reject(space, step * share, error)
-            if control.step < _SHORTEST_STEP * max(1.0, abs(time)):
+            if control.step < SHORTEST_STEP * max(1.0, abs(time)):
                 return Outcome.STALLED.value
     return Outcome.UNFINISHED.value
 
@@ -84,14 +84,12 @@ def _begin(space: Workspace, step: float) -> None:
         coordinates.write(work.start_q, coordinates.read(block.q))
         vec3.write(work.start_u, vec3.read(block.u))
         _store_stage(block, space.stages[k, 0])
-        least = 0.0 if block.kind == SCALAR else _LEAST_ACCELERATION
-        force = work.mass * max(vec3.norm(vec3.read(block.a)), least)
+        force = work.mass * max(vec3.norm(vec3.read(block.a)), work.least_acceleration)
         scale[block.group] = max(scale[block.group], force)
     for k in range(len(space.blocks)):
         as_force = space.work[k].mass / (max(step, _BRIEFEST_LOAD) * scale[space.blocks[k].group])
         space.work[k].weight = max(as_force, step) / space.control[0].rtol
-    for k in range(len(space.floors)):
-        space.floors[k].start = space.memory[space.floors[k].place]
+    note_heights(space.floors, space.memory)
 
 
 @jitable
@@ -145,21 +143,6 @@ def _error(space: Workspace, step: float) -> float:
 
 
 @jitable
-def _share_above_floors(space: Workspace) -> float:
-    """How much of the step to take so as to end just through the first floor that it crosses."""
-    control = space.control[0]
-    control.floor, share = -1, 1.0
-    for k in range(len(space.floors)):
-        floor = space.floors[k]
-        above, below = floor.start - floor.level, floor.level - space.memory[floor.place]
-        if below > 0 and above + below > 0:
-            control.floor = k
-            if below > _FLOOR_DEPTH and above >= 0:
-                share = min(share, (above + _FLOOR_DEPTH / 2) / (above + below))
-    return share
-
-
-@jitable
 def _accept(space: Workspace, step: float, error: float) -> None:
     control = space.control[0]
     for k in range(len(space.blocks)):
@@ -181,6 +164,8 @@ def _reject(space: Workspace, step: float, error: float) -> None:
         coordinates.write(block.q, coordinates.read(work.start_q))
         vec3.write(block.u, vec3.read(work.start_u))
         vec3.write(block.a, vec3.read(space.stages[k, 0].a))
+    if len(space.keeper):
+        run(space.keeper[0], Keep.REJECT, control.time)
     run(space.assembler[0], Task.REJECT, control.time)
     run(space.assembler[0], Task.OBSERVE, control.time)
     control.rejected += 1

@@ -5,7 +5,7 @@ import math
 from awe.engine import coordinates
 from awe.engine.layout import Task
 from awe.solvers import block_lu
-from awe.solvers.workspace import Workspace
+from awe.solvers.workspace import Keep, Workspace
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 from awe.symbolic.routine import run
@@ -61,6 +61,8 @@ def newton_update(space: Workspace, time: float, fresh: bool) -> bool:
     for k in range(len(space.blocks)):
         vec3.write(space.update[k], vec3.read(space.blocks[k].residual))
     block_lu.solve(space.matrix, space.pattern, space.update)
+    if len(space.keeper) and run(space.keeper[0], Keep.CORRECT, time) != 0:
+        return False
     return control.failed_coupling == 0
 
 

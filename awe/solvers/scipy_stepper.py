@@ -57,6 +57,8 @@ class ScipyStepper(Stepper):
                 self.machine.memory[self.floors["place"]] < self.floors["level"]
             ):
                 return floors[k]
+        if self.keeper:
+            self.restart()
         return None
 
     def _rates(self, time: float, y: Floats) -> Floats:

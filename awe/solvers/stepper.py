@@ -1,82 +1,158 @@
-"""Advance a Machine in time with the compiled implicit integrator."""
+"""Advance a Machine in time: what all compiled methods share, and the implicit one."""
+
+from typing import Any
 
 import numpy as np
 
-from awe.core.arrays import Records
+from awe.core.arrays import Floats, Records
 from awe.core.errors import SolveError
-from awe.engine.layout import Task
+from awe.engine.layout import SCALAR, Task
 from awe.engine.machine import Machine
 from awe.engine.model import Floor
+from awe.solvers.block_lu import Blocks, solve_blocks
 from awe.solvers.esdirk import integrate
+from awe.solvers.keeper import make_keeper
 from awe.solvers.tableaus import Tableau
-from awe.solvers.workspace import CONTROL, EFFORT, FLOOR, STAGE, WORK, Job, Outcome, Workspace
-from awe.symbolic.routine import HANDLE, Routine
+from awe.solvers.workspace import (
+    CONTROL,
+    EFFORT,
+    FLOOR,
+    STAGE,
+    WORK,
+    Job,
+    Keep,
+    Outcome,
+    Workspace,
+)
+from awe.symbolic.routine import Routine, handles
 
-_FIRST_STEP = 1e-3
+FIRST_STEP = 1e-3
 
 
-class Stepper:
-    def __init__(self, machine: Machine, time: float, tableau: Tableau, rtol: float) -> None:
+class BaseStepper:
+    """A subclass sets `integrate`, the routine that takes the steps, and `keeper`."""
+
+    integrate: Routine
+    keeper: Routine | None
+
+    def __init__(self, machine: Machine, time: float, step: float, rtol: float) -> None:
         self.machine, self.time = machine, time
-        count = len(machine.blocks)
         self.control = np.zeros(1, CONTROL)
-        self.control[["time", "step", "rtol"]] = time, _FIRST_STEP, rtol
+        self.control[["time", "step", "rtol"]] = time, step, rtol
         self.floors = np.zeros(len(machine.model.floors), FLOOR)
         places = machine.places(machine.nodes["pos"])
         self.floors["place"] = [places[floor.node, floor.axis] for floor in machine.model.floors]
         self.floors["level"] = [floor.level for floor in machine.model.floors]
-        self.space = Workspace(
-            control=self.control,
-            assembler=np.array([machine.assemble.handle], HANDLE),
-            request=machine.arrays.request,
-            blocks=machine.blocks,
-            matrix=machine.arrays.matrix,
-            pattern=machine.model.elimination,
-            tableau=tableau,
-            work=np.zeros(count, WORK),
-            stages=np.zeros((count, len(tableau.c)), STAGE),
-            update=np.zeros((count, 3)),
-            memory=machine.memory,
-            efforts=_efforts(machine),
-            force_scale=np.zeros(machine.blocks["group"].max(initial=0) + 1),
-            floors=self.floors,
-        )
-        self._integrate = Routine(integrate, self.space)
-        self.restart()
 
     def restart(self) -> None:
         """Take up a jump in the loads or in the state."""
+        self.project()
         self.accelerate(self.time)
+        self.project()  # which also notes the multipliers as accepted
         self.machine.assemble(Task.ACCEPT, self.time)
         self.machine.assemble(Task.OBSERVE, self.time)
 
+    def project(self) -> None:
+        """Bring Q and U onto the constraints, from near by."""
+        if self.keeper and self.keeper(Keep.PROJECT, self.time):
+            raise self._jam()
+
     def accelerate(self, time: float) -> None:
         """Leave in the blocks the accelerations at the present Q and U."""
-        if self._integrate(Job.ACCELERATE, time) != Outcome.DONE:
+        if self.integrate(Job.ACCELERATE, time) != Outcome.DONE:
             raise SolveError(f"At t = {time:.6g} s {self._culprit()} has no finite acceleration.")
 
     def advance(self, time: float) -> Floor | None:
         """Step to `time`, or to the floor that is crossed on the way."""
-        outcome = self._integrate(Job.ADVANCE, time)
+        outcome = self.integrate(Job.ADVANCE, time)
         while outcome == Outcome.UNFINISHED:  # back in Python, Ctrl-C has its chance
-            outcome = self._integrate(Job.ADVANCE, time)
+            outcome = self.integrate(Job.ADVANCE, time)
         if outcome == Outcome.DONE:
             self.time = time
             return None
         self.time = self.control["time"].item()
         if outcome == Outcome.FLOOR:
             return self.machine.model.floors[self.control["floor"].item()]
-        raise SolveError(
-            f"At t = {self.time:.6g} s no step was short enough for {self._culprit()}, "
-            f"which was left with a residual of {self.control['worst_residual'].item():.3g} N. "
-            "Look there for a force that jumps or grows without bound."
+        raise self._jam() if outcome == Outcome.JAMMED else self._stall()
+
+    def working_arrays(self) -> list[np.ndarray]:
+        """All that the next step depends on, besides the couplings' own arrays."""
+        machine = self.machine
+        keeper: Any = self.keeper and self.keeper.data
+        shared = [self.control, machine.memory, machine.blocks, machine.arrays.carriers]
+        shared.append(machine.arrays.air)
+        return [*shared, machine.subhinges, *([keeper.basis, keeper.accepted] if keeper else [])]
+
+    def _stall(self) -> SolveError:
+        residual = self.control["worst_residual"].item()
+        left = f", which was left with a residual of {residual:.3g} N" if residual else ""
+        return SolveError(
+            f"At t = {self.time:.6g} s no step was short enough for {self._culprit()}{left}. "
+            "Look there for a force that jumps or grows without bound"
+            + (", or a linkage that is driven past its reach." if self.keeper else ".")
+        )
+
+    def _jam(self) -> SolveError:
+        from awe.engine.linear import constraint_jacobian
+
+        errors = np.nan_to_num(np.abs(constraint_jacobian(self.machine, self.time)[1]))
+        return SolveError(
+            f"At t = {self.time:.6g} s {self.machine.model.constraints[errors.argmax()].name} "
+            f"cannot be kept: it is open by {errors.max():.3g}. "
+            "Look for a linkage that is driven past its reach."
         )
 
     def _culprit(self) -> str:
         model = self.machine.model
         if failed := self.control["failed_coupling"].item():
             return model.couplings[failed - 1].name
-        return model.block_names[self.control["worst_block"].item()]
+        return model.block_names[self._worst_block()]
+
+    def _worst_block(self) -> int:
+        return self.control["worst_block"].item()
+
+
+class Stepper(BaseStepper):
+    """The implicit method."""
+
+    def __init__(self, machine: Machine, time: float, tableau: Tableau, rtol: float) -> None:
+        super().__init__(machine, time, FIRST_STEP, rtol)
+        model, matrix, count = machine.model, machine.arrays.matrix, len(machine.blocks)
+        assert model.has_tangent
+        work, update = np.zeros(count, WORK), np.zeros((count, 3))
+        work["least_acceleration"] = _least_accelerations(machine)
+        self.keeper = None
+        if model.constraints:
+            self._solver = Routine(solve_blocks, Blocks(matrix, model.elimination, update))
+            self.keeper = make_keeper(machine, self._solver, update)
+        self.space = Workspace(
+            control=self.control,
+            assembler=handles(machine.assemble),
+            request=machine.arrays.request,
+            blocks=machine.blocks,
+            matrix=matrix,
+            pattern=model.elimination,
+            tableau=tableau,
+            work=work,
+            stages=np.zeros((count, len(tableau.c)), STAGE),
+            update=update,
+            memory=machine.memory,
+            efforts=_efforts(machine),
+            force_scale=np.zeros(machine.blocks["group"].max(initial=0) + 1),
+            floors=self.floors,
+            keeper=handles(self.keeper),
+        )
+        self.integrate = Routine(integrate, self.space)
+        self.restart()
+
+    def working_arrays(self) -> list[np.ndarray]:
+        return [*super().working_arrays(), self.space.work]
+
+
+def _least_accelerations(machine: Machine) -> Floats:
+    """In m/s² or rad/s². None for a drum, whose great inertia says nothing of the loads."""
+    hinged = np.isin(machine.blocks["node"], machine.subhinges["coordinate"])
+    return np.where((machine.blocks["kind"] != SCALAR) | hinged, 1.0, 0.0)
 
 
 def _efforts(machine: Machine) -> Records:

@@ -9,6 +9,8 @@ from awe.core.arrays import Floats, Records
 from awe.engine.sparsity import Elimination
 from awe.solvers.tableaus import Tableau
 
+SHORTEST_STEP = 1e-11
+
 
 class Job(IntEnum):
     ADVANCE = 0
@@ -20,6 +22,26 @@ class Outcome(IntEnum):
     UNFINISHED = 1
     FLOOR = 2
     STALLED = 3
+    JAMMED = 4
+    """The constraints cannot be kept."""
+
+
+class Solve(IntEnum):
+    """What a linear solver is asked for. Both replace `update` with the solution."""
+
+    FRESH = 0
+    AGAIN = 1
+    """With the last factors."""
+
+
+class Keep(IntEnum):
+    """What the keeper of the constraints is asked for."""
+
+    CORRECT = 0
+    """Add to `update` and to the multipliers what keeps the constraints' accelerations zero."""
+    PROJECT = 1
+    """Bring Q and U back onto the constraints, at the end of a step."""
+    REJECT = 2
 
 
 CONTROL = np.dtype(
@@ -47,6 +69,7 @@ WORK = np.dtype(
         ("base_q", float, 4),  # the explicit part of the stage being solved
         ("base_u", float, 3),
         ("mass", float),
+        ("least_acceleration", float),  # what errors are measured against where nothing is loaded
         ("weight", float),  # turns an error in speed into a fraction of the tolerance
     ],
     align=True,
@@ -74,3 +97,5 @@ class Workspace(NamedTuple):
     force_scale: Floats
     """By group."""
     floors: Records
+    keeper: Records
+    """The routine that keeps the constraints, if there are any."""

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from awe.spec.aero import Aero
 from awe.spec.base import (
     THREE,
+    Acceleration,
     Angle,
     AngularRate,
     AxisRates,
@@ -70,6 +71,8 @@ class Carrier(Part):
     """Its spin at the start, in body axes, likewise."""
     angular_damping: AxisRates = ZERO
     """Slows a rigid body's spin about its body axes."""
+    gravity: Annotated[tuple[Acceleration, Acceleration, Acceleration], THREE] | None = None
+    """On this rigid body alone, in world axes. Unset: the environment's."""
 
     @property
     def rigid(self) -> bool:
@@ -150,6 +153,7 @@ class Wing(Carrier):
             raise refusal(f"the body frame needs {' and '.join(map(repr, missing))}", remedy)
         rigid_only = {
             "type": self.type == "STATIC",
+            "gravity": self.gravity,
             "com": self.com,
             "inertia": self.inertia,
             "aero_z_offset": self.aero_z_offset,

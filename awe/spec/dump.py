@@ -30,7 +30,14 @@ _Writer.add_representer(str, _represent_text)
 
 def to_yaml(spec: SystemSpec) -> str:
     """The text of a file that loads as `spec` and needs no other file."""
-    blocks = {"format": FORMAT_VERSION, **to_data(spec)}
+    return document_text(to_document(spec))
+
+
+def to_document(spec: SystemSpec) -> dict[str, Any]:
+    return {"format": FORMAT_VERSION, **to_data(spec)}
+
+
+def document_text(blocks: dict[str, Any]) -> str:
     return "\n".join("\n".join(_lines({key: value}, "")) + "\n" for key, value in blocks.items())
 
 

@@ -10,6 +10,9 @@ from awe.spec.base import Name, Spec, nested_specs
 from awe.spec.bodies import Body, Station, Transform, Wing
 from awe.spec.control import Control, PluginUse
 from awe.spec.environment import Environment
+from awe.spec.flexible import ElasticJoint, Mode, TimoshenkoJoint, Tube
+from awe.spec.frames import Frame, Integration, Node, Shape
+from awe.spec.joints import ConstantVelocity, Joint, Loop, Ratio
 from awe.spec.lines import Actuator, Material, Pulley, Segment, Tether, Winch
 from awe.spec.points import Part, Point
 
@@ -33,6 +36,7 @@ class SystemSpec(Spec):
     FILE_KEYS: ClassVar[dict[str, str]] = {
         "include": "Files or bundled models to start from. This file's rows change theirs.",
         "variables": "Named values, for use in any cell.",
+        "attach": "Other systems to mount on bodies: rows of `file`, `to`, `prefix`, `pos`, `rot`.",
     }
     """What a file may hold besides; reading it resolves these."""
 
@@ -51,12 +55,29 @@ class SystemSpec(Spec):
     stations: tuple[Station, ...] = ()
     wings: tuple[Wing, ...] = ()
     bodies: tuple[Body, ...] = ()
+    joints: tuple[Joint, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    shapes: tuple[Shape, ...] = ()
+    loops: tuple[Loop, ...] = ()
+    ratios: tuple[Ratio, ...] = ()
+    constant_velocities: tuple[ConstantVelocity, ...] = ()
+    modes: tuple[Mode, ...] = ()
+    elastic_joints: tuple[ElasticJoint, ...] = ()
+    timoshenko_joints: tuple[TimoshenkoJoint, ...] = ()
+    tubes: tuple[Tube, ...] = ()
+    frames: tuple[Frame, ...] = ()
+    multibody_frame: Name | None = None
+    """The row of `frames` that is the world, with its gravity and air. Unset: the root frame."""
+    newtonian_frame: Name | None = None
+    """The frame that counts as inertial: that one, one above it, or `root`. Unset: that one."""
     transforms: tuple[Transform, ...] = ()
     actuators: tuple[Actuator, ...] = ()
     laws: tuple[LawUse, ...] = ()
     plugins: tuple[PluginUse, ...] = ()
     control: Control | None = None
     """The autopilot. Unset: none."""
+    integrator: Integration = Field(default_factory=Integration)
+    """How it is stepped in time."""
     start: Literal["settled", "placed"] | None = None
     """Whether the shape first relaxes under load. Unset: it does for a tethered, flying wing."""
 
@@ -70,6 +91,10 @@ class SystemSpec(Spec):
             if isinstance(named.get(block), list | tuple):
                 named[block] = name_rows(block, model, named[block])
         return named
+
+    @property
+    def spans(self) -> tuple[ElasticJoint | TimoshenkoJoint | Tube, ...]:
+        return (*self.elastic_joints, *self.timoshenko_joints, *self.tubes)
 
     def rows(self) -> Iterator[Spec]:
         """Every row of every block, and the autopilot."""

@@ -13,6 +13,7 @@ from awe.spec.bodies import Body, Carrier, Wing
 from awe.spec.lines import Line, Segment, Tether
 from awe.spec.points import Point
 from awe.spec.system import SystemSpec
+from awe.structure.linkage import Linkage
 from awe.structure.mirror import mirrored
 from awe.structure.names import check_size, generated_names, resolve_names
 
@@ -44,6 +45,7 @@ class Blueprint:
         self.stations = {station.name: station for station in spec.stations}
         carriers: tuple[Wing | Body, ...] = (*spec.wings, *spec.bodies)
         self.carriers = {carrier.name: carrier for carrier in carriers}
+        self.linkage = Linkage(spec)
         self.routes: dict[str, Route] = {}
         self.owner: dict[str, str] = {}
         """The wing or body that a point is part of."""
@@ -65,7 +67,10 @@ class Blueprint:
         return carrier if carrier and carrier.rigid else None
 
     def is_fixed(self, point: str) -> bool:
-        return (self.carrier_of(point) or self.points[point]).type == "STATIC"
+        """Whether it is fixed in the world, or rides a tree that is."""
+        holder = self.carrier_of(point)
+        static = (holder or self.points[point]).type == "STATIC"
+        return static or self.linkage.is_grounded(holder.name if holder else None)
 
     def links(self, without: frozenset[str] = frozenset()) -> Iterator[tuple[int, int]]:
         """The nodes that a segment, or being one wing or body, holds together."""
@@ -74,6 +79,16 @@ class Blueprint:
                 yield self.node[segment.point_i], self.node[segment.point_j]
         for point, owner in self.owner.items():
             yield self.node[point], self.carrier_node[owner]
+        yield from self.joined()
+
+    def joined(self) -> Iterator[tuple[int, int]]:
+        """The nodes that a joint, a loop or a beam holds together."""
+        for a, b in self.linkage.ties():
+            yield self.carrier_node[a], self.carrier_node[b]
+        for span in self.spec.spans:
+            ends = (span.body_a, span.point_a), (span.body_b, span.point_b)
+            i, j = (self.carrier_node[body] if body else self.node[str(p)] for body, p in ends)
+            yield i, j
 
     def stations_of(self, wing: Wing) -> tuple[str, ...]:
         """Those that it lists; else those on its points, or all if it is the only wing."""

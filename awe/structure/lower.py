@@ -12,6 +12,9 @@ from awe.environment import air as atmosphere
 from awe.spec.environment import Environment
 from awe.structure.lower_aero import lower_aerodynamics
 from awe.structure.lower_bodies import lower_bodies, lower_points, lower_wings
+from awe.structure.lower_flexible import lower_beam_points, lower_flexible, lower_modes
+from awe.structure.lower_frames import lower_frames, lower_world_motion
+from awe.structure.lower_joints import lower_constraints, lower_nodes
 from awe.structure.lower_laws import lower_laws
 from awe.structure.lower_lines import ease_rest_lengths, lower_actuators, lower_lines
 from awe.structure.lower_twist import lower_twist
@@ -24,22 +27,30 @@ if TYPE_CHECKING:
 _KITE_LAWS = ("points", "lines", "reels", "bodies", "bearings", "panel", "twist")
 
 
-def lower(system: "SystemStructure", easing: Drive | None = None) -> Lowering:
+def lower(system: "SystemStructure", easing: Drive | None = None, **options: bool) -> Lowering:
     """Call `builder.build()` on the result for the Model and its initial State.
 
-    An `easing` drive starts at 1, where every rest length is as placed, and ends at 0.
+    An `easing` drive starts at 1, where every rest length is as placed, and ends at 0. `options`
+    are those of a Lowering.
     """
     if system.wings:  # so that after one kite, no other waits for the compiler
         compile_ahead(*(f"awe.laws.{name}" for name in _KITE_LAWS))
-    lowering = Lowering(system, Builder(air_of(system.environment)))
+    lowering = Lowering(system, Builder(air_of(system.environment)), **options)  # type: ignore[arg-type]
+    lower_frames(lowering)
+    lower_modes(lowering)
     lower_bodies(lowering)
+    lower_nodes(lowering)
+    lower_constraints(lowering)
     lower_actuators(lowering)
     lower_twist(lowering)
+    lower_beam_points(lowering)
     lower_points(lowering)
     lower_wings(lowering)
     if easing:
         ease_rest_lengths(lowering, easing)
     lower_lines(lowering)
+    lower_flexible(lowering)
+    lower_world_motion(lowering)
     lower_aerodynamics(lowering)
     lower_laws(lowering)
     return lowering

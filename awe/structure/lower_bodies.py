@@ -2,12 +2,16 @@
 
 import numpy as np
 
+from awe.core.rotations import inverse, pose
 from awe.engine.builder import FrameNodes
 from awe.engine.model import Floor
 from awe.laws.bearings import wing_bearings
 from awe.laws.bodies import rigid_body, spin_damping
+from awe.laws.joints import point_load
 from awe.laws.points import body_damping, point_drag, point_mass, world_damping
-from awe.structure.lowering import Lowering
+from awe.structure.lower_joints import lower_joint
+from awe.structure.lowering import Lowering, Massive
+from awe.structure.mounts import Mount
 from awe.structure.parts import Body, Point, Wing
 
 
@@ -16,13 +20,19 @@ def all_bodies(lowering: Lowering) -> dict[str, Body]:
 
 
 def lower_bodies(lowering: Lowering) -> None:
-    for body in all_bodies(lowering).values():
-        if body.rigid:
-            _lower_rigid(lowering, body)
+    joints = lowering.system.mechanism.joints
+    rigid = [body for body in all_bodies(lowering).values() if body.rigid]
+    for body in rigid:
+        if body.name not in joints:
+            _lower_unjointed(lowering, body)
+    for joint in joints.values():
+        lower_joint(lowering, joint)
+    for body in rigid:
+        _lower_frames(lowering, body)
 
 
 def lower_points(lowering: Lowering) -> None:
-    builder, bodies = lowering.builder, all_bodies(lowering)
+    builder = lowering.builder
     for point in lowering.system.points.values():
         if point.type == "STATIC":
             lowering.points[point.name] = builder.fixed(point.pos_w)
@@ -30,9 +40,8 @@ def lower_points(lowering: Lowering) -> None:
         if point.name in lowering.hinged_points:
             node = lowering.hinged_points[point.name]
         elif point.body is not None:
-            body = bodies[point.body]
-            offset_p = body.R_p_to_c.T @ (point.pos_cad - body.com_cad)
-            node = builder.rider(lowering.principal_frames[body.name], offset_p)
+            mount = lowering.mounts[point.body].at(pose(point.pos_cad))
+            node = builder.rider(mount.nodes, mount.pose[:3, 3])
         else:
             node = builder.particle(f"point {point.name!r}", point.pos_w, point.vel_w)
             builder.add(point_mass, point.name, point=node, mass=point.mass)
@@ -58,7 +67,7 @@ def lower_wings(lowering: Lowering) -> None:
         _damp_against_wing(lowering, point)
 
 
-def _lower_rigid(lowering: Lowering, body: Body) -> None:
+def _lower_unjointed(lowering: Lowering, body: Body) -> None:
     builder, name = lowering.builder, body.name
     R_p_to_w = body.R_b_to_w @ body.R_b_to_p.T
     arm_w = body.R_b_to_w @ body.com_offset_b
@@ -73,14 +82,22 @@ def _lower_rigid(lowering: Lowering, body: Body) -> None:
         builder.add(
             rigid_body, name, principal=principal, mass=body.mass, inertia=body.inertia_principal
         )
+        lowering.massive[name] = Massive(principal, body.mass, body.inertia_principal)
+    lowering.mounts[name] = Mount(principal, inverse(pose(body.com_cad, body.R_p_to_c)))
+
+
+def _lower_frames(lowering: Lowering, body: Body) -> None:
+    builder, name, mount = lowering.builder, body.name, lowering.mounts[body.name]
+    principal = mount.at(pose(body.com_cad, body.R_p_to_c)).made(builder)
     lowering.principal_frames[name] = principal
-    lowering.frames[name] = frame = FrameNodes(
-        builder.rider(principal, -body.R_b_to_p @ body.com_offset_b),
-        builder.turned(principal.spin, body.R_b_to_p),
-    )
+    lowering.frames[name] = frame = mount.at(pose(body.pos_cad, body.R_b_to_c)).made(builder)
     if body.angular_damping.any():
         inertia_b = np.diag(body.R_b_to_c.T @ body.inertia_cad @ body.R_b_to_c)
         builder.add(spin_damping, name, body=frame, damping=inertia_b * body.angular_damping)
+    if gravity := lowering.system.blueprint.carriers[name].gravity:
+        more = np.add(gravity, (0, 0, lowering.system.environment.gravity))
+        mass = builder.constant(body.mass)
+        builder.add(point_load, name, point=principal.origin, amount=mass, force=more)
 
 
 def _fit_frame(lowering: Lowering, wing: Wing) -> None:

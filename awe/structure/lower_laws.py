@@ -13,11 +13,12 @@ from awe.symbolic.ports import Frame, Point, Scalar
 
 
 def lower_laws(lowering: Lowering) -> None:
-    origins = {name: frame.origin for name, frame in lowering.frames.items()}
+    frames = lowering.frames | lowering.nodes
+    origins = {name: frame.origin for name, frame in frames.items()}
     nodes: dict[type, dict[str, Any]] = {
         Point: origins | lowering.points,
-        Frame: lowering.frames,
-        Scalar: lowering.drums | lowering.actuators,
+        Frame: frames,
+        Scalar: lowering.coordinates | lowering.drums | lowering.actuators,
     }
     problems: list[Problem] = []
     for use in lowering.system.spec.laws:

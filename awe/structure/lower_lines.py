@@ -63,7 +63,10 @@ def _ends(lowering: Lowering, segment: Segment) -> dict[str, int]:
 def _lower_segment(lowering: Lowering, segment: Segment) -> None:
     builder, ends = lowering.builder, _ends(lowering, segment)
     body_i, body_j = (lowering.system.points[p].body for p in (segment.point_i, segment.point_j))
-    twist_i, twist_j = map(lowering.twist_of.get, (segment.point_i, segment.point_j))
+    twist_i, twist_j = (
+        lowering.twist_of.get(point, lowering.hinged_points.get(point))
+        for point in (segment.point_i, segment.point_j)
+    )
     if body_i is None or body_i != body_j or twist_i != twist_j:
         lowering.line_rows[segment.name] = builder.add(
             elastic_line,

@@ -13,6 +13,7 @@ from awe.aero.airfoil import linear_weights
 from awe.aero.surface import Sections, Surface
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem
+from awe.core.rotations import pose
 from awe.engine.builder import FrameNodes
 from awe.laws.points import point_mass
 from awe.laws.twist import twist_hinge
@@ -109,8 +110,8 @@ def _spread_inertias(lowering: Lowering, wing: Wing, hinges: _Hinges) -> Floats:
 def _hinged_frame(
     lowering: Lowering, wing: Wing, pivot_b: Floats, axis_b: Floats, angle: int
 ) -> FrameNodes:
-    builder, body = lowering.builder, lowering.frames[wing.name]
-    return FrameNodes(builder.rider(body, pivot_b), builder.hinged(body.spin, axis_b, angle))
+    body = lowering.frames[wing.name]
+    return lowering.builder.subhinge(body, angle, axis=axis_b, joint_in_parent=pose(pivot_b))
 
 
 def _lower_station(

@@ -13,7 +13,12 @@ S = TypeVar("S", bound=Spec)
 
 DEFAULT_TETHER_SEGMENTS = 6
 MAX_SYSTEM_PANELS = 10_000
-_SINGULAR = {"carriers": "wing or body", "bodies": "body", "winches": "winch"}
+_SINGULAR = {
+    "carriers": "wing or body",
+    "bodies": "body",
+    "winches": "winch",
+    "constant_velocities": "constant velocity",
+}
 
 
 def singular(block: str) -> str:

@@ -12,6 +12,7 @@ from awe.spec.bodies import Transform
 from awe.spec.provenance import Provenance
 from awe.structure import frames, parts
 from awe.structure.blueprint import Blueprint, Route
+from awe.structure.posing import carry_hangers, pose_trees
 from awe.structure.shapes import Shape, direction_of, mean_of
 from awe.structure.stretch import stretch_shifts
 
@@ -49,8 +50,13 @@ class Placement:
         self.spin = {name: np.zeros(3) for name in shapes}
         self.transforms: dict[str, parts.Transform] = {}
 
+        self.columns = pose_trees(self)
+        on_world = carry_hangers(self)
+
         self.rows = _parents_first(plan.spec.transforms)
         self.placed_by = self._memberships()
+        for node in on_world:
+            self.placed_by[node] = None
         self._unplaced = self.pos.copy()
         members = defaultdict(list)
         for node, name in enumerate(self.placed_by):
@@ -59,6 +65,8 @@ class Placement:
             self._apply(row, members[row.name])
         self._straighten_tethers()
         self._add_own_velocities()
+        if plan.linkage.roots:
+            self.columns = pose_trees(self)
 
     def origin(self, carrier: str, by_node: Floats) -> Floats:
         """The position or velocity of a wing's or body's origin."""
@@ -159,6 +167,8 @@ class Placement:
         else:
             node = self.plan.node[str(row.base_point)]
             base_w = np.array(row.base_pos) if row.base_pos else self.pos[node].copy()
+            if self.placed_by[node] is None:
+                base_vel = self.vel[node].copy()
             self.pos[nodes] += base_w - self._unplaced[node]
         steps["translated"] = snapshot()
 

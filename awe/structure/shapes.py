@@ -107,7 +107,7 @@ def _check_axes(plan: Blueprint, wing: Wing, z_pair: Pair, y_pair: Pair) -> Iter
 
 
 def _check_mass(plan: Blueprint, row: Wing | Body, mass: MassProperties) -> Iterator[Problem]:
-    if row.rigid and row.type != "STATIC":
+    if row.rigid and row.type != "STATIC" and row.name not in plan.linkage.root_of:
         moments = np.linalg.eigvalsh(mass.inertia)
         if not (mass.mass or row.mass):
             remedy = "Give it a 'mass', a 'mesh', or points with 'extra_mass'."

@@ -14,6 +14,10 @@ from awe.structure.parts import Body, Wing
 from awe.structure.system import SystemStructure
 
 COUNTED = ("points", "segments", "pulleys", "tethers", "winches", "actuators", "stations", "laws")
+MECHANISM_BLOCKS = (
+    *("joints", "nodes", "loops", "ratios", "constant_velocities", "frames"),
+    *("modes", "elastic_joints", "timoshenko_joints", "tubes"),
+)
 _FRAME_FIELDS = (
     *("mass", "com_cad", "com_offset_b", "inertia_cad", "inertia_principal"),
     *("pos_cad", "R_b_to_c", "R_p_to_c", "R_b_to_p", "pos_w", "R_b_to_w", "vel_w", "omega_w"),
@@ -26,6 +30,8 @@ def summary(system: SystemStructure) -> dict[str, Any]:
     provenance = system.provenance
     return {
         **{block: len(getattr(system, block)) for block in COUNTED},
+        **{block: len(getattr(system.spec, block)) for block in MECHANISM_BLOCKS},
+        "coordinate_names": system.coordinate_names,
         "mass": system.mass,
         "mass_budget": mass_budget(system),
         "pos_w": {name: point.pos_w for name, point in system.points.items()},

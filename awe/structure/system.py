@@ -9,8 +9,10 @@ import numpy as np
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, Source, refuse
 from awe.spec import bodies
+from awe.spec.joints import Attachment
 from awe.spec.provenance import Provenance
 from awe.spec.system import SystemSpec
+from awe.spec.validation import validate
 from awe.structure import parts
 from awe.structure.blueprint import Blueprint
 from awe.structure.checked import checked_spec
@@ -18,6 +20,8 @@ from awe.structure.controls import check_controls
 from awe.structure.graph import components
 from awe.structure.lines import Lines
 from awe.structure.mass import lumped_masses, massless_points
+from awe.structure.mechanism import Mechanism
+from awe.structure.parting import attached, subtree_of
 from awe.structure.placement import Placement
 from awe.structure.shapes import Shape, chords_of, shape_of, surface_of
 
@@ -75,7 +79,11 @@ class SystemStructure:
             name: parts.of(parts.Station, row, wing=plan.owner.get(row.points[0]))
             for name, row in plan.stations.items()
         }
+        self.mechanism = Mechanism(plan.linkage, self.carriers, placed.columns)
+        self.joints = {joint.name: joint for joint in plan.spec.joints}
         flies = any(wing.surface_b and anchors[name] for name, wing in self.wings.items())
+        flies &= not any(axis.prescribed for axis in self.mechanism.all_axes)
+        flies &= not any(map(plan.linkage.is_grounded, self.wings))
         self.start: Literal["settled", "placed"] = plan.spec.start or (
             "settled" if flies else "placed"
         )
@@ -90,6 +98,16 @@ class SystemStructure:
     def carriers(self) -> dict[str, parts.Body]:
         """The wings and the bodies."""
         return {**self.wings, **self.bodies}
+
+    @property
+    def coordinate_names(self) -> list[str]:
+        """Of the joints, loops and modes, in the order of the file."""
+        return self.mechanism.coordinate_names
+
+    @property
+    def speed_names(self) -> list[str]:
+        """The same, except that a ball has three speeds for its four coordinates."""
+        return self.mechanism.speed_names
 
     @property
     def mass(self) -> float:
@@ -110,8 +128,48 @@ class SystemStructure:
 
         return to_yaml(self.spec)
 
+    def to_data(self) -> dict[str, Any]:
+        """The same as plain lists and dicts, for JSON."""
+        from awe.spec.dump import to_document
+
+        return to_document(self.spec)
+
+    def to_urdf(self, name: str = "robot") -> str:
+        """Its trees as URDF. Raises InputError, naming each part that URDF cannot hold."""
+        from awe.io.urdf_export import to_urdf
+
+        return to_urdf(self, name)
+
+    def subtree(self, body: str) -> "SystemStructure":
+        """`body` and all that hangs on it by joints. Its own joint is then on the world."""
+        return SystemStructure(subtree_of(self, body))
+
+    def attach(
+        self,
+        other: "SystemStructure",
+        to: str | None = None,
+        prefix: str = "",
+        pos: Any = (0, 0, 0),
+        rot: Any = (0, 0, 0),
+    ) -> "SystemStructure":
+        """A new system, where the world of `other` is fixed to the body `to` at `pos` and `rot`.
+
+        Every name of `other` gets `prefix` in front.
+        """
+        how = validate(Attachment, {"to": to, "prefix": prefix, "pos": pos, "rot": rot})
+        return SystemStructure(attached(self.spec, other, how))
+
     def __repr__(self) -> str:
-        blocks = ("points", "segments", "pulleys", "tethers", "winches", "wings", "bodies")
+        blocks = (
+            "points",
+            "segments",
+            "pulleys",
+            "tethers",
+            "winches",
+            "wings",
+            "bodies",
+            "joints",
+        )
         counts = [
             f"{block}: {len(getattr(self, block))}" for block in blocks if getattr(self, block)
         ]

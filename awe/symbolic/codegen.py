@@ -1,7 +1,8 @@
 """Lambdify a law and its Jacobian into the source of one kernel.
 
 The kernel loops over the law's table. It adds each row's loads to the nodes, and then either
-stores the row's outputs or subtracts its tangent from 3x3 blocks of the engine's matrix.
+stores the row's outputs, or subtracts its tangent or only its mass from 3x3 blocks of the
+engine's matrix.
 """
 
 from collections import defaultdict
@@ -13,7 +14,7 @@ from sympy.printing.pycode import PythonCodePrinter
 from awe.symbolic.graph import Graph, Spread
 from awe.symbolic.law import Law, Trace
 from awe.symbolic.ports import Expr, Node, Point, symbol
-from awe.symbolic.records import NODE, REQUEST, word
+from awe.symbolic.records import MASS_ALONE, NODE, REQUEST, WHOLE_TANGENT, word
 from awe.symbolic.terms import Load, Output, Torque, variation
 
 _REQUESTED = {name: symbol(f"_request_{name}") for name in REQUEST.names or ()}
@@ -39,7 +40,9 @@ def kernel_source(law: Law, stiffness: bool) -> str:
     values = graph.lower_all([*row.forces.values(), *stored])
     forces = dict(zip(row.forces, values, strict=False))
     stored = values[len(forces) :]
-    tangent = _tangent(graph, row.nodes, forces, stiffness)
+    weights = {field: _REQUESTED[field] for field in ["pos"] * stiffness + ["vel", "acc"]}
+    tangent = _tangent(graph, row.nodes, forces, weights)
+    mass = _tangent(graph, row.nodes, forces, {"acc": sympy.S.One})
 
     printer = _Printer(graph, row)
     first_stored = len(row.parameters)
@@ -49,6 +52,7 @@ def kernel_source(law: Law, stiffness: bool) -> str:
             for (node, axis), force in forces.items()
         ]
         with_tangent = printer.branch().steps(tangent.values()) + _scatter(printer, row, tangent)
+        with_mass = printer.branch().steps(mass.values()) + _scatter(printer, row, mass)
         without = printer.branch().steps(stored) + [
             f"values[row + {first_stored + k}] = {printer.doprint(value)}"
             for k, value in enumerate(stored)
@@ -59,21 +63,26 @@ def kernel_source(law: Law, stiffness: bool) -> str:
             "Use only its own ports and parameters, and functions of Python's math module.",
         ) from error
 
-    count = len(row.nodes)
+    count, wanted = len(row.nodes), f"request[{word(REQUEST, 'tangent')}]"
+    air = {s for node in row.nodes for f in ("wind", "density") for s in node.fields.get(f, ())}
     return "\n".join(
         [
             "import math",
             f"OUTPUTS = {[(output.name, output.units) for output in row.outputs]!r}",
             f"EFFORTS = {len(row.efforts)}",
             f"LOADED = {sorted({node for node, _ in forces})!r}",
+            f"INERTIAL = {sorted({(i, j) for i, _, j, _ in mass})!r}",
+            f"FEELS_AIR = {not air.isdisjoint(printer.known)}",
             "def kernel(count, index, values, nodes, matrix, request):",
             "    for k in range(count):",
             f"        row = k * {first_stored + len(stored)}",
             f"        at = k * {count + count**2}",
             *(f"        n{i} = index[at + {i}] * {NODE.itemsize // 8}" for i in range(count)),
             *(f"        {line}" for line in always),
-            f"        if request[{word(REQUEST, 'tangent')}] != 0:",
+            f"        if {wanted} == {WHOLE_TANGENT}:",
             *(f"            {line}" for line in with_tangent or ["pass"]),
+            f"        elif {wanted} == {MASS_ALONE}:",
+            *(f"            {line}" for line in with_mass or ["pass"]),
             "        else:",
             *(f"            {line}" for line in without or ["pass"]),
             "    return 0",
@@ -114,16 +123,16 @@ def _add_virtual_work(row: _Row, load: Load) -> None:
 
 
 def _tangent(
-    graph: Graph, nodes: list[Node], forces: dict[tuple[int, int], Expr], stiffness: bool
+    graph: Graph, nodes: list[Node], forces: dict[tuple[int, int], Expr], weights: dict[str, Expr]
 ) -> dict[tuple[int, int, int, int], Expr]:
     """The weighted sum of the loads' derivatives, by loaded and by moving node and axis."""
     seeds = {}
     for index, node in enumerate(nodes):
         for axis in range(node.width):
-            moved = node.unit_displacement(axis) if stiffness else {}
+            moved = node.unit_displacement(axis) if "pos" in weights else {}
             seeds[index, axis] = {
-                **{name: _REQUESTED["pos"] * change for name, change in moved.items()},
-                **{node.fields[field][axis]: _REQUESTED[field] for field in ("vel", "acc")},
+                **{name: weights["pos"] * change for name, change in moved.items()},
+                **{node.fields[field][axis]: w for field, w in weights.items() if field != "pos"},
             }
     rows, columns = list(forces), list(seeds)
     entries = graph.jacobian(list(forces.values()), list(seeds.values()))

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.extending import register_jitable
@@ -32,9 +32,17 @@ def jit(function: Function) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
 
 
-def jitable(function: Function) -> Function:
-    """Let compiled code call a function. It stays plain Python, so SymPy can trace it too."""
-    return cast(Function, register_jitable(no_cfunc_wrapper=True, **OPTIONS)(function))
+@overload
+def jitable(function: Function, /) -> Function: ...
+@overload
+def jitable(*, inline: bool) -> Callable[[Function], Function]: ...
+def jitable(function: Any = None, /, *, inline: bool = False) -> Any:
+    """Let compiled code call a function. It stays plain Python, so SymPy can trace it too.
+
+    `inline` is for a large function in a hot loop, whose arguments would go through memory.
+    """
+    register = register_jitable(no_cfunc_wrapper=True, forceinline=inline, **OPTIONS)
+    return register(function) if function else register
 
 
 def compile_callback(function: Callable[..., Any], signature: Any, folder: Path) -> Any:

@@ -31,6 +31,9 @@ class Kernel:
     """Of each output."""
     loaded: list[int]
     """Which of a row's nodes it loads."""
+    inertial: list[tuple[int, int]]
+    """The pairs of them where the load on the first depends on the second's acceleration."""
+    feels_air: bool
     callback: Any
 
 
@@ -46,7 +49,8 @@ def kernel_of(law: Law, exact: bool = False) -> Kernel:
         ]
     )
     callback = compile_callback(module.kernel, _SIGNATURE, Path(str(module.__file__)).parent)
-    return Kernel(row, dict(module.OUTPUTS), module.LOADED, callback)
+    units = dict(module.OUTPUTS)
+    return Kernel(row, units, module.LOADED, module.INERTIAL, module.FEELS_AIR, callback)
 
 
 @cache

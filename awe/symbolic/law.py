@@ -27,10 +27,12 @@ class Trace:
 class Law:
     """A force law. Ports come before the `*` of its function, and parameters after."""
 
-    def __init__(self, function: Callable[..., Any], stiffness: bool = True) -> None:
+    def __init__(
+        self, function: Callable[..., Any], stiffness: bool = True, gentle: bool = False
+    ) -> None:
         self.function = function
         self.name = function.__name__
-        self.stiffness = stiffness
+        self.stiffness, self.gentle = stiffness, gentle
         self.__doc__ = function.__doc__
         self.ports: dict[str, type[Port]] = {}
         self.parameters: dict[str, tuple[int, ...]] = {}
@@ -112,16 +114,20 @@ class Law:
 @overload
 def law(function: Callable[..., Any], /) -> Law: ...
 @overload
-def law(*, stiffness: bool) -> Callable[[Callable[..., Any]], Law]: ...
-def law(function: Callable[..., Any] | None = None, /, *, stiffness: bool = True) -> Any:
+def law(*, stiffness: bool = True, gentle: bool = False) -> Callable[[Callable[..., Any]], Law]: ...
+def law(
+    function: Callable[..., Any] | None = None, /, *, stiffness: bool = True, gentle: bool = False
+) -> Any:
     """Define a force law.
 
     `stiffness=False` says that the loads change too gently with position to matter to the
     Newton iteration of a time step, as drag does. It saves time and changes no result.
+    `gentle=True` says that they never make a system stiff, whatever the parameters. A system of
+    such laws alone takes an explicit integrator by default.
     """
     if function is None:
-        return partial(law, stiffness=stiffness)
-    LAWS[function.__name__] = Law(function, stiffness)
+        return partial(law, stiffness=stiffness, gentle=gentle)
+    LAWS[function.__name__] = Law(function, stiffness, gentle)
     return LAWS[function.__name__]
 
 

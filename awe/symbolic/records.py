@@ -22,10 +22,13 @@ REQUEST = np.dtype(
     [("tangent", float), ("pos", float), ("vel", float), ("acc", float), ("lag", float)],
     align=True,
 )
-"""Whether kernels also build their tangent, and the weights of its stiffness, damping and mass.
+"""What kernels add to their loads, and the weights of the tangent's stiffness, damping and mass.
 
 With `lag` at 1, the geometric stiffness of a line uses the tension that it last had. A stiff
 line's tension at a predicted position is far off, and would mislead Newton's method."""
+
+OUTPUTS, WHOLE_TANGENT, MASS_ALONE = 0.0, 1.0, 2.0
+"""The values of a request's `tangent`."""
 
 
 def word(record: np.dtype, field: str) -> int:

@@ -19,7 +19,7 @@ from awe.symbolic.jit import compile_callback, folder_of, jitable
 HANDLE = np.dtype([("code", np.int64), ("data", np.int64)], align=True)
 """How compiled code holds a routine."""
 
-_PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
+PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
 
 
 class Routine:
@@ -30,10 +30,22 @@ class Routine:
         self._words = np.array(_native_words(data), dtype=np.int64)
         code = _compiled(function, numba.typeof(data)).address
         self.handle = (code, self._words.ctypes.data)
-        self._call = _PROTOTYPE(code)
+        self._call = PROTOTYPE(code)
 
     def __call__(self, task: int, time: float) -> int:
         return self._call(self.handle[1], task, time)
+
+
+def arrays_in(data: Any) -> list[np.ndarray]:
+    """Of a routine's nested tuples."""
+    if isinstance(data, tuple):
+        return [array for part in data for array in arrays_in(part)]
+    return [data] if isinstance(data, np.ndarray) else []
+
+
+def handles(*routines: Routine | None) -> np.ndarray:
+    """Those that exist, for compiled code. Their owner must keep them alive."""
+    return np.array([routine.handle for routine in routines if routine], HANDLE)
 
 
 @jitable

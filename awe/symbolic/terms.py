@@ -48,6 +48,12 @@ def distance(a: Point, b: Point) -> Expr:
     return norm(b.pos - a.pos)
 
 
+def rotation_vector(R: Any) -> Vector:
+    """The axis of a rotation matrix times its angle, which must be under half a turn."""
+    sines = vector(R[2, 1] - R[1, 2], R[0, 2] - R[2, 0], R[1, 0] - R[0, 1])
+    return sines * sym.atan2(norm(sines), R.trace() - 1) / norm(sines)
+
+
 def larger(a: Expr, b: Expr) -> Expr:
     return sym.Max(a, b, evaluate=False)
 

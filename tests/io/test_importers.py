@@ -31,7 +31,7 @@ PUBLISHED = {
     "v3_old/struc_geometry_stable_40.yaml": (*V3, 60.586),
     "v3_old/struc_geometry_straight_right_adjusted.yaml": (*V3, 60.544),
     "v3_tudelft/struc_geometry_level_1_manual.yaml": (38, 89, 6, 32.211),
-    "v3_tudelft/struc_geometry_level_2_manual.yaml": (140, 91, 20, None),
+    "v3_tudelft/struc_geometry_level_2_manual.yaml": (140, 91 + 99, 20, None),
     "v3_tudelft/awetrim/struc_geometry_PSM_reduced.yaml": (40, 91, 6, 13.580),
     "v3_tudelft/surfplan_adapter/struc_geometry.yaml": (89, 115, 0, None),
     "saddle/saddle_gridsize3.yaml": (13, 16, 0, 5),
@@ -241,12 +241,6 @@ def test_a_rigid_wing_gets_that_tools_pitch_damping_in_writing(write):
 def test_what_would_change_the_physics_is_refused(write, old, new, words):
     with pytest.raises(awe.InputError, match=rf"(?s)kite.yaml:\d+ .*{words}"):
         awe.load(write(OLD_STRUCTURE.replace(old, new)))
-
-
-def test_joints_are_left_out_with_a_notice(write):
-    write(SETTINGS, "settings.yaml")
-    system = awe.load(write(OLD_STRUCTURE + "elastic_joints: {data: [{body_a: 1, body_b: 2}]}"))
-    assert "its 1 'elastic_joints' are left out" in system.notices[0]
 
 
 def test_where_wing_points_are_marked_a_free_point_only_borrows_the_frame(write):

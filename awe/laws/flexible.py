@@ -1,0 +1,150 @@
+"""Elastic joints, beams and vibration modes.
+
+Each load does virtual work on a measure of deformation that no rigid motion changes. So these
+laws keep momentum, and their damping never brakes a spin.
+"""
+
+from typing import Any
+
+from awe.symbolic.law import law
+from awe.symbolic.lazy import sym
+from awe.symbolic.ports import Expr, Frame, Scalar, Triple, Vector
+from awe.symbolic.terms import (
+    Load,
+    Output,
+    Torque,
+    larger,
+    norm,
+    ramp,
+    rate,
+    rotation_vector,
+    vector,
+)
+
+
+@law
+def elastic_joint(a: Frame, b: Frame, *, linear: Triple, angular: Triple, damping: float) -> Any:
+    """Springs on the offset and the turn of `b`, along and about the axes of `a`.
+
+    The frames coincide when it is unstrained. `damping` is in seconds.
+    """
+    gap, spin = b.pos - a.pos, b.omega - a.omega
+    offset, turn = a.R.T * gap, rotation_vector(a.R.T * b.R)
+    offset_rate = a.R.T * (b.vel - a.vel - a.omega.cross(gap))
+    force = a.R * (offset + damping * offset_rate).multiply_elementwise(linear)
+    moment = _moment_on(turn, turn.multiply_elementwise(angular))
+    torque = a.R * (moment + damping * (a.R.T * spin).multiply_elementwise(angular))
+    return (
+        *(Load(force, on=a), Torque(torque + gap.cross(force), on=a)),
+        *(Load(-force, on=b), Torque(-torque, on=b)),
+        Output("force", norm(force), "N"),
+        Output("moment", norm(torque), "N m"),
+    )
+
+
+def _moment_on(turn: Vector, gradient: Vector) -> Vector:
+    """The moment of an energy with this gradient by a rotation vector, as a series in the turn."""
+    squared, across = turn.dot(turn), turn.cross(gradient)
+    return (
+        gradient + across / 2 + (1 / 12 + squared / 720 + squared**2 / 30240) * turn.cross(across)
+    )
+
+
+@law
+def timoshenko_beam(
+    a: Frame,
+    b: Frame,
+    *,
+    length: float,
+    ea: float,
+    gj: float,
+    eiy: float,
+    eiz: float,
+    shear: float,
+    damping: float = 0.0,
+    peak_strain: float = 1e30,
+    peak_curvature: float = 1e30,
+    wrinkling: float = 1e30,
+    collapse: float = 1e30,
+    twist_scale: float = 0.0,
+) -> Any:
+    """A corotational element between two frames whose x axes lie along it when it is unstrained.
+
+    `shear` is k GA. The axial force and the bending moment may rise along a parabola to a peak.
+    Past the curvature `wrinkling` the moment approaches what the curvature `collapse` more would
+    give, and the torque is that of atan(twist_scale * twist) / twist_scale.
+    """
+    chord, spin = b.pos - a.pos, b.omega - a.omega
+    distance = norm(chord)
+    along = chord / distance
+    swing = along.cross(b.vel - a.vel) / distance
+    strain = distance / length - 1
+    tension = ea * (strain * _parabola(sym.sqrt(strain**2 + 1e-30) / peak_strain))
+    tension += ea * damping * along.dot(b.vel - a.vel) / length
+
+    # Each angle comes with the axis that it grows about, scaled so that its rate is a dot product.
+    (ya, za), (yb, zb) = _end_turns(a, along), _end_turns(b, along)
+    twist, twist_axis = _twist(a, b)
+    curvature = norm(vector(yb[0] - ya[0], zb[0] - za[0], 0)) / length
+    share = _parabola(curvature / peak_curvature) * _saturation(curvature, wrinkling, collapse)
+    on_a = on_b = vector(0, 0, 0)
+    for ei, (turn_a, axis_a), (turn_b, axis_b) in ((eiy, ya, yb), (eiz, za, zb)):
+        turn_a += damping * axis_a.dot(a.omega - swing)
+        turn_b += damping * axis_b.dot(b.omega - swing)
+        bending = share * ei / length
+        shearing = 3 * bending / (1 + 12 * bending / (shear * length)) * (turn_a + turn_b)
+        on_a -= (shearing + bending * (turn_a - turn_b)) * axis_a
+        on_b -= (shearing - bending * (turn_a - turn_b)) * axis_b
+    scale = twist_scale / length + 1e-9
+    torque = gj / length * (sym.atan(scale * twist) / scale + damping * twist_axis.dot(spin))
+    force = tension * along + (on_a + on_b).cross(along) / distance
+    return (
+        *(Load(force, on=a), Torque(on_a + torque * twist_axis, on=a)),
+        *(Load(-force, on=b), Torque(on_b - torque * twist_axis, on=b)),
+        Output("force", tension, "N"),
+        Output("moment", larger(norm(on_a), norm(on_b)), "N m"),
+    )
+
+
+def _end_turns(end: Frame, along: Vector) -> list[tuple[Expr, Vector]]:
+    """How far an end is turned from the chord, about its y and about its z."""
+    x, y, z = end.R[:, 0], end.R[:, 1], end.R[:, 2]
+    turns = []
+    for across in (z, -y):
+        sine, cosine = across.dot(along), x.dot(along)
+        axis = (cosine * across - sine * x).cross(along) / (sine**2 + cosine**2)
+        turns.append((sym.atan2(sine, cosine), axis))
+    return turns
+
+
+def _twist(a: Frame, b: Frame) -> tuple[Expr, Vector]:
+    """The turn about x that is left of `b` from `a` after the shortest swing between their x."""
+    xa, xb = a.R[:, 0], b.R[:, 0]
+    ya, za, yb, zb = a.R[:, 1], a.R[:, 2], b.R[:, 1], b.R[:, 2]
+    angle = sym.atan2(za.dot(yb) - ya.dot(zb), ya.dot(yb) + za.dot(zb))
+    return angle, (xa + xb) / (1 + xa.dot(xb))
+
+
+def _parabola(x: Expr) -> Expr:
+    """The share of a linear load that is left, where the load peaks at x = 1 and then holds."""
+    beyond = ramp(x - 1)
+    return (1 - (x - beyond) / 2) / (1 + beyond)
+
+
+def _saturation(curvature: Expr, wrinkling: Expr, collapse: Expr) -> Expr:
+    """The share of a linear moment that is left."""
+    beyond = ramp(curvature - wrinkling)
+    half = sym.tanh(beyond / collapse / 2)  # gives 1 - exp(-x) without cancelling
+    return 1 - (beyond - collapse * 2 * half / (1 + half)) / curvature
+
+
+@law(gentle=True)
+def modal_participation(principal: Frame, mode: Scalar, *, linear: Triple, angular: Triple) -> Any:
+    """Inertia between a mode and its body: the momenta of a unit modal speed, in body axes."""
+    shift_w, about_w = principal.R * linear, principal.R * angular
+    felt = principal.gravity - principal.acc
+    return (
+        Load(-rate(rate(mode * shift_w)), on=principal),
+        Torque(mode * shift_w.cross(felt) - rate(rate(mode) * about_w), on=principal),
+        Load(shift_w.dot(felt) - about_w.dot(principal.omega_rate), on=mode),
+    )

@@ -1,0 +1,134 @@
+"""Take a subtree out of a system, and attach one system to a body of another."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.rotations import quaternion_of
+from awe.spec.bodies import Body
+from awe.spec.joints import Attachment, Joint
+from awe.spec.system import BLOCKS, SystemSpec
+from awe.structure.mechanism import cad_pose_w
+from awe.structure.names import renamed
+
+if TYPE_CHECKING:
+    from awe.structure.system import SystemStructure
+
+_ON_BODIES = ("nodes", "shapes", "modes", "stations", "segments", "joints", "loops")
+_BETWEEN = ("constant_velocities", "elastic_joints", "timoshenko_joints", "tubes")
+
+
+def subtree_of(system: "SystemStructure", top: str) -> SystemSpec:
+    """`top`, all that hangs on it by joints, and all that lies wholly among those."""
+    plan, spec = system.blueprint, system.blueprint.spec
+    if top not in plan.carriers:
+        found = f"there is no body {top!r}"
+        raise InputError(Problem(Source(), found, suggest(top, plan.carriers)))
+    kept: dict[str, set[str]] = defaultdict(set, carriers={top})
+    for child, joint in plan.linkage.joints.items():
+        if joint.parent in kept["carriers"]:
+            kept["carriers"].add(child)
+    kept["wings"] = kept["carriers"]
+    kept["points"] = {point for point, owner in plan.owner.items() if owner in kept["carriers"]}
+    kept["materials"] = {row.name for row in spec.materials}
+    blocks: dict[str, list[Any]] = {block: [] for block in BLOCKS}
+    blocks["materials"] = list(spec.materials)
+    for block, names in (("bodies", "carriers"), ("wings", "carriers"), ("points", "points")):
+        rows = (row for row in getattr(spec, block) if row.name in kept[names])
+        blocks[block] = [row.replace(transform=None) for row in rows]
+    own: Any = plan.linkage.joints.get(top)
+    on_world = own is not None and own.parent is None
+    for block in (*_ON_BODIES, *_BETWEEN):
+        for row in getattr(spec, block):
+            links = _references(row)
+            inside = all(name in kept[kind] for kind, name in links) and (links or on_world)
+            if inside or row is own:
+                blocks[block].append(
+                    row.replace(parent=None, parent_nodal_matrix=None) if row is own else row
+                )
+                kept[block].add(row.name)
+    scalars = {
+        axis.name for key in kept["joints"] | kept["loops"] for axis in plan.linkage.axes[key]
+    }
+    scalars |= kept["modes"]
+    blocks["ratios"] = [row for row in spec.ratios if {row.leader, row.follower} <= scalars]
+    rest: Any = {"control": None, "newtonian_frame": None, "multibody_frame": None}
+    return _unmirrored(spec.replace(**{k: tuple(rows) for k, rows in blocks.items()}, **rest))
+
+
+def floated(spec: SystemSpec) -> SystemSpec:
+    """With a free joint in place of each that locks a body to the world."""
+    joints = (
+        j.replace(type="free") if j.type == "locked" and not j.parent else j for j in spec.joints
+    )
+    return spec.replace(joints=tuple(joints))
+
+
+def attached(host: SystemSpec, guest: "SystemStructure", how: Attachment) -> SystemSpec:
+    """What was the guest's world becomes a massless body, PREFIX + "mount", locked to `to`."""
+    spec, prefix = _unmirrored(guest.blueprint.spec), how.prefix
+    name = f"{prefix}mount"
+    if spec.frames:
+        raise InputError(
+            Problem(spec.at("frames"), "a part has no frames above it", "Remove them.")
+        )
+    blocks = {block: [_prefixed(row, prefix) for row in getattr(spec, block)] for block in BLOCKS}
+    mount = Joint.derived(how, name=name, type="locked", parent=how.to, child=name)
+    locks = [mount.replace(parent_pos=how.pos, parent_rot=how.rot)]
+    for block in ("bodies", "wings"):
+        for k, row in enumerate(blocks[block]):
+            if row.type == "STATIC":
+                place = cad_pose_w(guest.carriers[row.name.removeprefix(prefix)])
+                lock = mount.replace(name=f"{row.name}_lock", parent=name, child=row.name)
+                pos, rot = tuple(place[:3, 3]), tuple(quaternion_of(place[:3, :3]))
+                locks.append(lock.replace(parent_pos=pos, parent_rot=rot))
+                blocks[block][k] = row.replace(type="DYNAMIC")
+    changes: dict[str, Any] = {
+        "joints": lambda row: row.replace(parent=row.parent or name),
+        "nodes": lambda row: row.replace(body=row.body or name),
+        "shapes": lambda row: row.replace(body=row.body or name),
+        "transforms": lambda row: row.replace(base_pos=None),
+        "points": lambda row: (
+            row.replace(type="BODY_STATIC", body=name, wing=None)
+            if row.type == "STATIC" and not row.body
+            else row
+        ),
+    }
+    blocks |= {block: list(map(change, blocks[block])) for block, change in changes.items()}
+    blocks["joints"][:0] = locks
+    blocks["bodies"].insert(0, Body.derived(how, name=name, pos=(0.0, 0.0, 0.0)))
+    control = host.control or (spec.control and renamed(spec.control, lambda *ref: prefix + ref[2]))
+    merged = {block: (*getattr(host, block), *rows) for block, rows in blocks.items()}
+    return host.replace(**merged, control=control)
+
+
+def _references(row: Any) -> list[tuple[str, str]]:
+    found: list[tuple[str, str]] = []
+
+    def note(_: str, block: str, name: str) -> str:
+        found.append((block, name))
+        return name
+
+    renamed(row, note)
+    return found
+
+
+def _unmirrored(spec: SystemSpec) -> SystemSpec:
+    """A resolved spec holds its images already."""
+    blocks = {
+        block: tuple(row.replace(mirror=False) for row in getattr(spec, block))
+        for block, model in BLOCKS.items()
+        if "mirror" in model.model_fields
+    }
+    return spec.replace(mirror=False, **blocks)
+
+
+def _prefixed(row: Any, prefix: str) -> Any:
+    changes = {
+        key: prefix + getattr(row, key)
+        for key in ("name", "leader", "follower")
+        if hasattr(row, key)
+    }
+    if hasattr(row, "ports"):
+        changes["ports"] = {port: prefix + name for port, name in row.ports.items()}
+    return renamed(row, lambda *reference: prefix + reference[2]).replace(**changes)
