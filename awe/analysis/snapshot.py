@@ -75,7 +75,10 @@ class Snapshot:
     def save(self, path: str | Path) -> None:
         """As JSON if the name ends in .json, else as YAML."""
         spec = self.spec
-        data = {"snapshot": spec.snapshot, **to_data(spec.replace(system=None, agents={}, solver=""))}
+        data = {
+            "snapshot": spec.snapshot,
+            **to_data(spec.replace(system=None, agents={}, solver="")),
+        }
         del data["system"]
         data |= {"agents": spec.agents, "system": self.system.to_data(), "solver": spec.solver}
         as_json = Path(path).suffix.lower() == ".json"
