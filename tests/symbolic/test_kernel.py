@@ -31,7 +31,8 @@ class OneRow:
         self.count = count = len(self.symbols)
         self.nodes = random.uniform(0.5, 1.5, count * NODE.itemsize // 8).view(NODE)
         self.nodes["rot"] = [about(random.normal(size=3), 0.4) for _ in range(count)]
-        self.row = random.uniform(0.5, 1.5, self.kernel.row.itemsize // 8).view(self.kernel.row)
+        numbers = random.uniform(0.5, 1.5, self.kernel.row.itemsize // 8)
+        self.row = np.ndarray(1, self.kernel.row, numbers)
         self.index = np.concatenate([np.arange(count), np.arange(count**2)])
 
     def evaluate(self, nodes, weights=None):
