@@ -109,10 +109,10 @@ class GroundStation:
             self._send(time, self.next_time - time)
 
     def save(self) -> dict[str, Any]:
-        return asdict(self._orders)
+        return {"orders": asdict(self._orders), "sent": list(self._sent)}
 
     def restore(self, saved: dict[str, Any], time: float) -> None:
-        self._orders = _Orders(**saved)
+        self._orders, self._sent = _Orders(**saved["orders"]), list(saved["sent"])
         self._row["by_torque"] = self._orders.mode == "torque"
 
     def _wish(self, time: float) -> float:

@@ -147,7 +147,8 @@ class _Importer:
                 continue
             for row in rows:
                 try:
-                    specs.append(validate(model, rename(row, _LINE_KEYS)))
+                    keys = {} if model is tubes.LeadingEdgeTube else _LINE_KEYS
+                    specs.append(validate(model, rename(row, keys)))
                 except InputError as error:
                     self.problems += error.problems
         return specs

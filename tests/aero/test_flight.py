@@ -107,7 +107,7 @@ def test_panel_loads_reach_a_particle_wing_with_force_and_moment_conserved(seed,
     rows, (surface,) = machine.rows[vortex_panel], awe.load_wing(system).surfaces
     forces = np.column_stack([rows["outputs"][f"force_{axis}"] for axis in "xyz"])
     edges, chords = surface.quarter_chord, (surface.te - surface.le)
-    bound, wind = -np.diff(edges, axis=0), machine.nodes["wind"][0]
+    bound, wind = -np.diff(edges, axis=0), machine.nodes["wind"][machine.arrays.airborne["node"][0]]
     width = np.linalg.norm(bound, axis=1, keepdims=True)
     upward = np.cross(chords[:-1] + chords[1:], bound / width) / 2
     chord = np.linalg.norm(upward, axis=1)
