@@ -53,13 +53,15 @@ class Record(dict[Any, Any]):
 class Items(list[Any]):
     """A list that knows its own place, its path in the document and each item's place."""
 
-    __slots__ = ("path", "place", "places")
+    __slots__ = ("decimals", "path", "place", "places")
 
     def __init__(self, items: Iterable[Any] = (), place: Place = NOWHERE, path: str = "") -> None:
         super().__init__(items)
         self.place = place
         self.path = path
         self.places: list[Place] = []
+        self.decimals: tuple[tuple[int, str], ...] = ()
+        """Where an item and the next look like one number with a decimal comma, and their text."""
 
     def place_of(self, index: int) -> Place:
         return self.places[index] if index < len(self.places) else self.place

@@ -5,7 +5,16 @@ from typing import Any
 
 from awe.core.errors import InputError, Problem, Source
 from awe.core.located import Items, Place, Record, join_path
-from awe.spec.base import brief, fold
+from awe.spec.base import brief, fold, spellings
+from awe.spec.system import BLOCKS
+
+# Columns of names and counts, ours and other tools'. A comma after one is never a decimal comma.
+_WHOLE_COLUMNS = {"name", "n_segments", "idx", "id", "airfoil_id", "ci", "cj", "ck", "i", "j"} | {
+    spelling
+    for model in BLOCKS.values()
+    for spelling, key in spellings(model).items()
+    if key in model.REFERS_TO
+}
 
 
 def table_rows(
@@ -74,7 +83,10 @@ def _row(
         remedy = "Write the row as {key: value, ...}, or as a list under 'headers'."
         raise InputError(Problem(at, f"{brief(cells)} is not a row", remedy))
     values: list[Any] = []
-    for cell in cells:
+    decimals = dict(cells.decimals) if isinstance(cells, Items) else {}
+    for index, cell in enumerate(cells):
+        if index in decimals and len(values) < len(columns):
+            _refuse_decimal_comma(decimals[index], columns[len(values)], at)
         group = variables.get(cell) if isinstance(cell, str) else None
         if not isinstance(group, Mapping):
             values.append(cell)
@@ -90,3 +102,10 @@ def _row(
         remedy = f"Match the headers, which end with {columns[-1]!r}; write decimals with a point."
         raise InputError(Problem(at, found, remedy))
     return Record(zip(columns, values, strict=False), place)
+
+
+def _refuse_decimal_comma(text: str, column: str, at: Source) -> None:
+    if fold(column) not in _WHOLE_COLUMNS:
+        found = f"{brief(text)} under {column!r} could be one number or two"
+        remedy = "Write decimals with a point, or put a space after the comma."
+        raise InputError(Problem(at, found, remedy))

@@ -103,7 +103,8 @@ class Variables:
             items = Items(
                 (self.fill(v, at, arithmetic=arithmetic) for v in value), (at.file, at.line)
             )
-            items.places = getattr(value, "places", [])
+            if isinstance(value, Items):
+                items.places, items.decimals = value.places, value.decimals
             return items
         return value
 

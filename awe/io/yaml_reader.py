@@ -20,6 +20,7 @@ MAX_ALIASED_VALUES = 200_000
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"[-+]?(?!0[0-9]+$)([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9][^.]*")
 _WORDS: dict[str, Any] = {"true": True, "false": False, ".nan": float("nan")}
 _WORDS |= {f"{sign}.inf": float(f"{sign}inf") for sign in ("", "+", "-")}
 _WORDS |= dict.fromkeys(("", "~", "null", "nothing"))
@@ -60,6 +61,14 @@ def read_scalar(text: str) -> Any:
     if _FLOAT.fullmatch(text):
         return float(text)
     return _WORDS.get(text.lower(), text)
+
+
+def _as_one_number(first: Any, second: Any) -> str | None:
+    """The text of two values with a bare comma between, if that could be a decimal comma."""
+    if type(second) is not yaml.ScalarEvent or first.style or second.style:
+        return None
+    text = f"{first.value},{second.value}"
+    return text if _DECIMAL_COMMA.fullmatch(text) else None
 
 
 class _Builder:
@@ -134,9 +143,18 @@ class _Builder:
 
     def sequence(self, start: Any, path: str, depth: int) -> Items:
         items = Items(place=self.place(start), path=path)
+        last, is_spaced, decimals = start, False, []
         while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            if type(last) is yaml.ScalarEvent:
+                if event.start_mark.index > last.end_mark.index + 1:
+                    is_spaced = True
+                elif text := _as_one_number(last, event):
+                    decimals.append((len(items) - 1, text))
             items.append(self.value(event, path, depth))
             items.places.append(self.place(event))
+            last = event
+        if is_spaced:  # a list without any spaces gives no hint
+            items.decimals = tuple(decimals)
         return items
 
     def mapping(self, start: Any, path: str, depth: int) -> Record:

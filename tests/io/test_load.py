@@ -94,6 +94,33 @@ def test_an_unusable_file_is_refused_with_its_place(write, content, message):
     assert message in refused(write(content))
 
 
+ROWS = """
+variables: {rope: {diameter_mm: 2, density: 700}}
+points:
+  headers: [name, pos_cad, type, extra_mass, area]
+  data:
+    - [1, [0,0,0], STATIC]
+    - [2, [0, 0, -2], DYNAMIC, MASS]
+segments:
+  headers: [name, point_i, point_j, diameter_mm, density, l0, drag_coeff]
+  data:
+    - [é, 1,2, rope, LENGTH]
+"""
+
+
+@pytest.mark.parametrize("number", ["1,5", "0,05", "1,5 kg", "2,5e-1"])
+def test_a_decimal_comma_never_spills_into_a_spare_column(write, number):
+    message = refused(write(ROWS.replace("MASS", number).replace("LENGTH", number)))
+    assert f":6 points: '{number}' under 'extra_mass' could be one number or two" in message
+    assert f":10 segments: '{number}' under 'l0'" in message
+
+
+@pytest.mark.parametrize("row", ["[2,[0,0,-2],DYNAMIC,1,5]", "[2, [0,0,-2], DYNAMIC, 1,5.0]"])
+def test_a_bare_comma_that_is_no_decimal_comma_separates_cells(write, row):
+    content = ROWS.replace("[2, [0, 0, -2], DYNAMIC, MASS]", row).replace("LENGTH", "2")
+    assert awe.load(write(content)).points["2"].area == 5
+
+
 def test_anchors_and_merge_keys(write):
     text = (
         "points:\n- &a {name: a, pos_cad: [0, 0, 0], extra_mass: 2}\n- {<<: *a, name: b, area: 1}"
