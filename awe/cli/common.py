@@ -134,6 +134,15 @@ def exit_status() -> Iterator[None]:
     except (InputError, SolveError, OSError) as error:
         status = 1 if isinstance(error, SolveError) else 2
         note(error)
-        if "--json" in sys.argv:
-            print_json({"status": "failed" if status == 1 else "bad input", "error": str(error)})
+        _print_failure(status, str(error))
         raise SystemExit(status) from None
+    except SystemExit as end:
+        # Typer has already told the user of an option that it cannot parse.
+        if message := getattr(end.__context__, "format_message", None):
+            _print_failure(2, message())
+        raise
+
+
+def _print_failure(status: int, message: str) -> None:
+    if "--json" in sys.argv:
+        print_json({"status": "failed" if status == 1 else "bad input", "error": message})

@@ -1,5 +1,6 @@
 """Write a figure to a file."""
 
+import warnings
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -12,5 +13,6 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
         remedy = f"End its name in one of {', '.join(FIGURE_SUFFIXES)}."
         raise InputError(Problem(Source(str(path)), "this is not a kind of figure", remedy))
-    with atomic_path(path) as scratch:
+    with atomic_path(path) as scratch, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the figure shows a box for each
         figure.savefig(scratch, dpi=110)

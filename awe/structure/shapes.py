@@ -111,6 +111,8 @@ def _check_mass(plan: Blueprint, row: Wing | Body, mass: MassProperties) -> Iter
         moments = np.linalg.eigvalsh(mass.inertia)
         if not (mass.mass or row.mass):
             remedy = "Give it a 'mass', a 'mesh', or points with 'extra_mass'."
+            if not plan.members[row.name]:
+                remedy = "It has no points: list them in 'points', or give it a 'mass' or 'mesh'."
             yield Problem(row.source, f"{row.name!r} is free to move but has no mass", remedy)
         elif moments[0] <= 1e-12 * moments[2]:
             found = f"{row.name!r} has no inertia about one axis: its mass lies on a line"

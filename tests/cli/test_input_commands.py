@@ -132,3 +132,20 @@ def test_ranges_include_their_end():
     for text in "0:1", "0:1:0", "1:0:1", "0:1:1e-9", "a", "1e999":
         with pytest.raises(awe.InputError, match="--alpha"):
             parse_range(text, "--alpha")
+
+
+@pytest.mark.parametrize("slip", [["--bogus"], ["--show", "nothing"]])
+def test_a_bad_option_still_gives_one_json_object(run, slip):
+    status, out, err = run("frames", "pendulum", "--json", *slip)
+    assert (status, json.loads(out)["status"]) == (2, "bad input")
+    assert slip[0] in json.loads(out)["error"] and slip[0] in err
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_name_that_the_font_lacks_is_drawn_without_a_warning(run, write, kite_text):
+    assert run("frames", write(kite_text, "风筝.yaml"))[0] == 0
+
+
+def test_a_rigid_wing_without_points_is_told_to_list_them(run, write, kite_text):
+    status, _, err = run("check", write(kite_text), "--set", "wings.kite.points=[]")
+    assert status == 2 and "list them in 'points'" in err
