@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from awe.environment.limits import MAX_LEVELS
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
-
-MAX_LEVELS = 64
 
 AIR = np.dtype(
     [

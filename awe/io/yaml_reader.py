@@ -143,9 +143,10 @@ class _Builder:
 
     def sequence(self, start: Any, path: str, depth: int) -> Items:
         items = Items(place=self.place(start), path=path)
-        last, is_spaced, decimals = start, False, []
+        last: Any = start
+        is_spaced, decimals = False, []
         while type(event := self.next_event()) is not yaml.SequenceEndEvent:
-            if type(last) is yaml.ScalarEvent:
+            if type(last) is yaml.ScalarEvent and last.end_mark:
                 if event.start_mark.index > last.end_mark.index + 1:
                     is_spaced = True
                 elif text := _as_one_number(last, event):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from awe.environment.air import MAX_LEVELS
+from awe.environment.limits import MAX_LEVELS
 from awe.spec.base import (
     Angle,
     Count,

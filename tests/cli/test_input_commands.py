@@ -114,6 +114,11 @@ def test_new_copies_a_model_that_stands_on_its_own(run, tmp_path, name):
     assert run("new", name, "-o", "design/mine.yaml")[0] == 2
 
 
+def test_new_keeps_a_model_apart_from_the_one_that_it_includes(run):
+    status, _, err = run("new", "pumping_cycle", "-o", "soft_kite.yaml")
+    assert status == 2 and "brings a file of this name" in err
+
+
 def test_schema_prints_json(run):
     assert "points" in json.loads(run("schema")[1])["properties"]
 
