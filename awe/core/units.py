@@ -23,6 +23,8 @@ _DERIVED = {
     "oz": (0.028349523125, "kg"),
     "in": (0.0254, "m"),
     "ft": (0.3048, "m"),
+    "sec": (1.0, "s"),
+    "seconds": (1.0, "s"),
     "min": (60.0, "s"),
     "h": (3600.0, "s"),
     "Hz": (1.0, "1/s"),
@@ -96,15 +98,10 @@ def split_quantity(text: str) -> tuple[float, str]:
     match = len(text) <= _LONGEST and _QUANTITY.fullmatch(text.translate(_TYPOGRAPHY).strip())
     if not match or re.match(r"[\d.,'_]", match[2]) and not match[2].startswith("1/"):
         raise ValueError(f"{text[:_LONGEST]!r} is not a number")
-    refuse_thousands(match[1])
+    if _THOUSANDS.fullmatch(match[1]):
+        readings = f"{match[1].replace(',', '.')} or {match[1].replace(',', '')}"
+        raise ValueError(f"{text!r} could mean {readings}")
     return float(match[1].replace(",", ".")), match[2]
-
-
-def refuse_thousands(number: str) -> None:
-    """Raise ValueError if a comma could mark either decimals or thousands."""
-    if _THOUSANDS.fullmatch(number):
-        readings = f"{number.replace(',', '.')} or {number.replace(',', '')}"
-        raise ValueError(f"{number!r} could mean {readings}")
 
 
 def parse_quantity(text: str, unit: str = "") -> float:

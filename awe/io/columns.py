@@ -53,13 +53,13 @@ def table_with(path: Path, columns: dict[str, Column], at: Source | None = None)
 def numbers_of(table: Table, columns: dict[str, Column]) -> dict[str, Floats]:
     places = {key: table.find(*map(bare_name, column.names)) for key, column in columns.items()}
     return {
-        key: _numbers(table, place, columns[key])
+        key: numbers_in(table, place, columns[key])
         for key, place in places.items()
         if place is not None
     }
 
 
-def _numbers(table: Table, place: int, column: Column) -> Floats:
+def numbers_in(table: Table, place: int, column: Column) -> Floats:
     header, values = table.headers[place], []
     in_header = _HEADER_UNIT.search(header)
     unit = column.unit if in_header is None else in_header[1].strip("-")

@@ -63,6 +63,10 @@ def read_scalar(text: str) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
+def _gap(first: Any, second: Any) -> int:
+    return second.start_mark.index - first.end_mark.index
+
+
 def _as_one_number(first: Any, second: Any) -> str | None:
     """The text of two values with a bare comma between, if that could be a decimal comma."""
     if type(second) is not yaml.ScalarEvent or first.style or second.style:
@@ -143,11 +147,10 @@ class _Builder:
 
     def sequence(self, start: Any, path: str, depth: int) -> Items:
         items = Items(place=self.place(start), path=path)
-        last: Any = start
-        is_spaced, decimals = False, []
+        last, is_spaced, decimals = start, False, []
         while type(event := self.next_event()) is not yaml.SequenceEndEvent:
-            if type(last) is yaml.ScalarEvent and last.end_mark:
-                if event.start_mark.index > last.end_mark.index + 1:
+            if type(last) is yaml.ScalarEvent:
+                if _gap(last, event) > 1:
                     is_spaced = True
                 elif text := _as_one_number(last, event):
                     decimals.append((len(items) - 1, text))

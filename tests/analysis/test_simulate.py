@@ -69,7 +69,7 @@ def test_commands_follow_a_table(tape, tmp_path, text):
     ("text", "words"),
     [
         ("time,lifft\n0,1\n", r"commands.csv:1.*Did you mean 'lift'"),
-        ("time,lift\n1,0\n1,1\n", r"commands.csv:3.*does not come after"),
+        ("time,lift\n1,0\n1,1\n", r"commands.csv:3.*not above the row before"),
         ("time,lift\n0,high\n", r"commands.csv:2.*'high'"),
         ("time,lift\n", "no rows"),
     ],

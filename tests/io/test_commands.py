@@ -21,8 +21,8 @@ def test_time_is_read_in_the_unit_of_its_header(write, table):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("time [m],drum.torque\n0,0", ":1: the column .* is not in a unit of time"),
-        ('time,drum.torque\n0,"1,500"', ":2: '1,500' could mean 1.500 or 1500"),
+        ("time [m],drum.torque\n0,0", ":1: '1 m' cannot be converted to s"),
+        ('time,drum.torque\n0,"1,500"', ":2: .*'1,500' could mean 1.500 or 1500"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_its_line(write, table, message):
