@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from awe.cli.authoring import convert, new, schema
+from awe.cli.calibrate import calibrate
 from awe.cli.check import check
 from awe.cli.common import exit_status
 from awe.cli.frames import frames
@@ -51,6 +52,7 @@ COMMANDS: list = [
     polar,
     simulate,
     power_curve,
+    calibrate,
     plot,
     convert,
     schema,

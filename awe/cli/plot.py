@@ -15,6 +15,7 @@ def plot(
 ) -> None:
     """Draw a result. Without -o, the figure is a PNG beside it."""
     from awe.io.results import load_result
+    from awe.plots.calibration import plot_calibration
     from awe.plots.polar import plot_polar
     from awe.plots.power_curve import plot_power_curve
     from awe.plots.run import plot_run
@@ -22,7 +23,11 @@ def plot(
 
     output = output or result.with_suffix(".png")
     data = load_result(result)
-    plots: dict[str, Any] = {"polar": plot_polar, "power_curve": plot_power_curve}
+    plots: dict[str, Any] = {
+        "polar": plot_polar,
+        "power_curve": plot_power_curve,
+        "calibration": plot_calibration,
+    }
     save_figure(plots.get(data.attrs.get("kind", ""), plot_run)(data), output)
     if json:
         common.print_json({"output": output})

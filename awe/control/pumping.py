@@ -18,6 +18,7 @@ DEFAULT_REEL_IN_FACTOR = 0.4
 _LENGTH_RATIO = 1.75
 
 # In seconds.
+_FADING = 3.0
 _MEMORY, _SHORT_MEMORY, _LONGEST_WAIT, _EARLY_EXIT = 10.0, 0.5, 30.0, 3.0
 _GENTLE_ACCELERATION = 3.0
 _MOST_EAGER = 1.2
@@ -31,9 +32,10 @@ _UNLOADING, _AFTER_UNLOADING = 0.2, 0.1
 # Near zenith reel-in slows to this share, over this much of the cosine of the elevation.
 _SLOWEST, _NEAR_ZENITH = 0.4, 0.3
 # As shares of the stroke.
-_FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
+FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
 _OVERRUN_MEMORY = 0.7
-_TOO_SHORT = 0.03
+_TOO_SHORT, _LAST_PULL = 0.02, 0.4
+"""Over this share below its shortest, the least pull fades to that share of the weight."""
 _ON_FIGURE = math.radians(4)
 _UPWARDS = math.radians(75)
 
@@ -101,7 +103,7 @@ class Cycle:
         self._stroke = self._longest - self._shortest
         weight = system.mass * system.environment.gravity
         self._least = control.min_force or between(weight, 1.0, winch.max_force / 4)
-        overruns = [_FIRST_OVERRUN * self._stroke] * 2
+        overruns = [FIRST_OVERRUN * self._stroke] * 2
         phase = Phase.TO_REEL_OUT.value
         self._now = _State(phase, wind, self._least, station.speed, station.length, *overruns)
         inputs.command(f"{winch.name}.brake", 0, 0.0)
@@ -192,7 +194,10 @@ class Cycle:
             speed *= between(2 - 2 * state.recent_pull / max(bearable, 4 * self._least), 0, 1)
             ahead = math.cos(now.elevation) * math.cos(now.azimuth - downwind)
             speed *= between(_SLOWEST + ahead / _NEAR_ZENITH, _SLOWEST / 2, 1)
-        self._reel(-speed, control.reel_in_force or math.inf)
+            self._reel(-speed, math.inf)
+        else:
+            fading = 2 * state.pull * math.exp((state.turned - time) / _FADING)
+            self._reel(-speed, control.reel_in_force + fading)
 
     def _unload(self, depower: Depower) -> float:
         if self._control.depower_in is not None:
@@ -211,7 +216,8 @@ class Cycle:
         if not self._control.min_force:
             parked = _PARKED_LIFT * HALF_DENSITY * self._area * state.wind**2
             room = 1 + (self.station.length / self._shortest - 1) / _TOO_SHORT
-            least = max(least, min(parked, self.relief.most_pull / 4) * min(room, 1))
+            least = max(least, min(parked, self.relief.most_pull / 4)) * min(room, 1)
+            least = max(least, _LAST_PULL * self._least)
         if self._speed_input not in self._inputs.manual:
             self.station.reel(state.speed, min(least, most), most)
 

@@ -10,6 +10,7 @@ from awe.symbolic.terms import Load, Output, larger, ramp, rate
 # The guards on speed and acceleration begin at this share of their limits, and pull the drum's
 # rated force once it is a further share beyond that.
 _GUARD_FROM, _SPEED_GUARD, _ACCELERATION_GUARD = 0.98, 0.04, 0.08
+_SMOOTHING = 0.03
 _SERVO_SLIP = 0.5
 """The error in speed, in m/s, at which the servo pulls the rated force."""
 
@@ -47,9 +48,11 @@ def governed_drum(
     pull = _between(wanted + by_torque * friction, -allowed, allowed)
     pull += rated_force * _beyond(speed / max_speed) / _SPEED_GUARD
     pull += rated_force * _beyond(acceleration / max_acceleration) / _ACCELERATION_GUARD
+    # A drive that limits acceleration also smooths a light drum's motion, as more mass would.
+    inertia = larger(mass, (1 - by_torque) * _SMOOTHING * rated_force / max_acceleration)
     at_shaft = (pull - friction) * speed
     return (
-        Load(-pull - mass * acceleration, on=paid_out),
+        Load(-pull - inertia * acceleration, on=paid_out),
         Output("pull", pull, "N"),
         Output("electrical_power", _smaller(at_shaft * efficiency, at_shaft / efficiency), "W"),
     )
