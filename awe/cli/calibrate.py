@@ -126,6 +126,5 @@ def print_calibration(result: "xr.Dataset") -> None:
             result.parameter.values, result.value.values, result.range.values, strict=True
         ):
             is_at_end = min(value - low, high - value) < _AT_AN_END * (high - low)
-            print(
-                f"  --set {printable(path)}={value:.4g}{'  (at the end of its range)' * bool(is_at_end)}"
-            )
+            remark = "  (at the end of its range)" if is_at_end else ""
+            print(f"  --set {printable(path)}={value:.4g}{remark}")

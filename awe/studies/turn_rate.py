@@ -57,7 +57,7 @@ def fit_turn_rate(flight: "xr.Dataset", steering: str = "steering") -> TurnRateL
 
 
 def as_flight_log(run: "xr.Dataset", steering: str, **parts: str) -> "xr.Dataset":
-    """A result in the form of a flight log. `parts` name the wing, tether or winch, if not first."""
+    """A result as a flight log. `parts` name the wing, tether or winch, if not first."""
     actuators = run.actuator.values.tolist() if "actuator" in run.dims else []
     if steering not in actuators:
         found = f"this run has no actuator {steering!r}"
