@@ -5,8 +5,8 @@ winches:
   - name: winch
     max_force: 8 kN
     max_speed: 8
-    max_acceleration: 4
-    max_power: 45 kW
+    max_acceleration: 6
+    max_power: 50 kW
     efficiency: 0.9
     drum_radius: 0.25
     gear_ratio: 4

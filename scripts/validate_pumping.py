@@ -45,7 +45,7 @@ def kite(name, speed, seed):
         "pumping_cycle": ("pumping_cycle", {}),
         "V3": (V3, STROKE | station(8000, 8)),
         "rigid_kite": ("rigid_kite", STROKE | station(20_000, 10, 8)),
-        "twice the area": ("soft_kite", STROKE | station(16_000, 8, 4)),
+        "twice the area": ("soft_kite", STROKE | station(16_000, 8, 6)),
     }[name]
     system = awe.load(file, {"environment.wind": wind} | changes)
     return twice_the_area(system) if name == "twice the area" else system

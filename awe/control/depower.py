@@ -24,12 +24,12 @@ class Depower:
         self, actuator: Actuator, gain: float, powered: float, lift_range: tuple[float, float]
     ) -> None:
         self.actuator, self.gain, self.powered = actuator, gain, powered
-        no_lift, self._stall = lift_range
-        self.lift_span = self._stall - no_lift
-        self._floor = no_lift + _LEAST_LIFT * self.lift_span
+        self._no_lift, self._stall = lift_range
+        self.lift_span = self._stall - self._no_lift
+        self.least_lift = _LEAST_LIFT
         self.room = max(map(self.shed_at, actuator.range))
         self.shed = max(self.shed_at(actuator.value), 0.0)
-        self._alpha = (self._floor + self._stall) / 2
+        self._alpha = (self._no_lift + self._stall) / 2
         self._pace = PERIOD / (_RESPONSE_TIME + 2 * actuator.delay)
 
     @staticmethod
@@ -42,7 +42,8 @@ class Depower:
     def change(self, wanted: float, alpha: float) -> float:
         """Shed `wanted` more, where the wing allows it. Returns the actuator's command."""
         self._alpha += (alpha - self._alpha) * PERIOD / _ALPHA_MEMORY
-        wanted = max(min(wanted, self._alpha - self._floor), self._alpha - self._stall)
+        floor = self._no_lift + self.least_lift * self.lift_span
+        wanted = max(min(wanted, self._alpha - floor), self._alpha - self._stall)
         step = clip(wanted * self._pace, abs(self.gain) * self.actuator.rate_limit * PERIOD)
         self.shed = min(max(self.shed + step, 0.0), self.room)
         return self.powered - self.shed / self.gain

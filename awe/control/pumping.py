@@ -24,8 +24,8 @@ _GENTLE_ACCELERATION = 3.0
 _MOST_EAGER = 1.2
 # Shares of the pull of reel-out: below which reel-in begins, and below which depower ends.
 _BEARABLE, _UNLOADED = 0.5, 0.12
-_SLACK = 1.5
-"""As a multiple of the least pull."""
+_SLACK, _WORKING = 1.5, 2.0
+"""As multiples of the least pull."""
 _PARKED_LIFT = 0.5
 """The winch keeps the pull of this lift coefficient, so that a light wing stays in trim."""
 _UNLOADING, _AFTER_UNLOADING = 0.2, 0.1
@@ -36,6 +36,8 @@ FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
 _OVERRUN_MEMORY = 0.7
 _TOO_SHORT, _LAST_PULL = 0.02, 0.4
 """Over this share below its shortest, the least pull fades to that share of the weight."""
+_LEAST_ORDERED_LIFT = 0.1
+"""A user who sets `depower_in` may take the wing this near to no lift."""
 _ON_FIGURE = math.radians(4)
 _UPWARDS = math.radians(75)
 
@@ -94,6 +96,8 @@ class Cycle:
         self.station = station = inputs.stations[control.winch or next(iter(system.winches))]
         self._winch = winch = station.winch
         self.relief = Relief(station, pattern, depower, area, wind)
+        if depower and control.depower_in is not None:
+            depower.least_lift = _LEAST_ORDERED_LIFT
         self._speed_input = f"{winch.name}.speed"
         start = system.tethers[winch.tethers[0]].length
         self._shortest = control.min_length or min(
@@ -161,7 +165,7 @@ class Cycle:
             state.turned_at, state.turned, state.unloaded = self.station.length, time, False
             state.overrun_out *= _OVERRUN_MEMORY
         elif phase == Phase.TO_REEL_OUT:
-            state.turned_at = self.station.length
+            state.turned_at, state.speed = self.station.length, max(state.speed, self.station.speed)
             state.overrun_in *= _OVERRUN_MEMORY
             self.relief.enter_from_above()
             self.pattern.rejoin()
@@ -178,6 +182,8 @@ class Cycle:
         eagerness = min(math.sqrt(max(state.recent_pull, 0.0) / state.pull), _MOST_EAGER)
         factor = eagerness * (control.reel_out_factor or DEFAULT_REEL_OUT_FACTOR)
         wanted = control.reel_out_speed or factor * state.wind * math.cos(elevation)
+        if not on_figure:
+            wanted *= between(state.recent_pull / (_WORKING * self._least) - 1, 0, 1)
         needed = relief.speed_to_come(now, downwind, on_figure)
         self._reel(max(wanted, needed), math.inf)
         is_slack = state.recent_pull < _SLACK * self._least
@@ -188,16 +194,16 @@ class Cycle:
         control, state = self._control, self._now
         speed = control.reel_in_speed or DEFAULT_REEL_IN_FACTOR * state.wind
         speed = min(speed, MARGIN * self._winch.max_speed)
-        if not control.reel_in_force:
+        waited, most = time - state.turned, math.inf
+        if control.reel_in_force:
+            bearable = 2 * control.reel_in_force
+            most = control.reel_in_force + 2 * state.pull * math.exp(-waited / _FADING)
+        else:
             # Wait for the pull to fall, but not for ever; and do not drag the wing past zenith.
-            bearable = state.pull * (_BEARABLE + (time - state.turned) / _LONGEST_WAIT)
-            speed *= between(2 - 2 * state.recent_pull / max(bearable, 4 * self._least), 0, 1)
+            bearable = max(state.pull * (_BEARABLE + waited / _LONGEST_WAIT), 4 * self._least)
             ahead = math.cos(now.elevation) * math.cos(now.azimuth - downwind)
             speed *= between(_SLOWEST + ahead / _NEAR_ZENITH, _SLOWEST / 2, 1)
-            self._reel(-speed, math.inf)
-        else:
-            fading = 2 * state.pull * math.exp((state.turned - time) / _FADING)
-            self._reel(-speed, control.reel_in_force + fading)
+        self._reel(-speed * between(2 - 2 * state.recent_pull / bearable, 0, 1), most)
 
     def _unload(self, depower: Depower) -> float:
         if self._control.depower_in is not None:

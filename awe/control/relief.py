@@ -14,12 +14,13 @@ from awe.control.depower import Depower
 from awe.control.pattern import Pattern
 from awe.control.station import GroundStation
 
-MARGIN = 0.92
+MARGIN = 0.9
 """The share of the winch's limits on force and power that is used. Gusts take the rest."""
 HALF_DENSITY = 0.6
 
-# Shares of the winch's top speed: above which load is shed, and how far the servo may slip.
-_SHED_ABOVE, _SLIP = 0.6, 0.05
+# Shares of the winch's top speed: to depower above, to raise the figure above, and its slip.
+_SHED_ABOVE, _RAISE_ABOVE, _SLIP = 0.6, 0.7, 0.05
+_URGENCY = 3.0
 # Angles of attack, as shares of the way from no lift to stall. The first two are per second.
 _SHEDDING, _REPOWERING, _USUAL_SHED, _TAPE_LAG = 0.3, 0.01, 0.15, 0.06
 _TILT_RATE = math.radians(5)
@@ -43,6 +44,8 @@ class _State:
     entry: float
     """The figure is entered this much raised, and sinks no faster than the winch can follow."""
     shed: float
+    fastest: float = 0.0
+    """The reel speed that the bottom of the figure needs."""
 
 
 class Relief:
@@ -104,7 +107,9 @@ class Relief:
             now.wind_speed * math.cos(after_dive) - _HEAD_START * acceleration,
         )
         bearable = _INFLOW_ALLOWANCE * state.inflow / max(state.load, _LEAST_LOAD)
-        return along - max(bearable, self._least_inflow)
+        bearable = max(bearable, self._least_inflow)
+        state.fastest = now.wind_speed * math.cos(self._pattern.lowest + state.tilt) - bearable
+        return along - bearable
 
     def shed(self, wanted: float, running: float, on_figure: bool, is_slack: bool) -> float:
         """The angle of attack to give up, with the winch at `running` in place of `wanted`."""
@@ -114,7 +119,8 @@ class Relief:
             haste = (running - max(_SHED_ABOVE * top, wanted + _SLIP * top)) / top
         if on_figure and state.entry <= state.tilt:
             spent = depower.shed / depower.lift_span - _USUAL_SHED if depower else 0.0
-            raised = state.tilt + _TILT_RATE * PERIOD * (haste + spent)
+            at_bottom = _URGENCY * (state.fastest / top - _RAISE_ABOVE)
+            raised = state.tilt + _TILT_RATE * PERIOD * max(haste + spent, at_bottom)
             state.tilt = between(raised, 0, self._pattern.most_tilt)
         if not depower:
             return 0.0

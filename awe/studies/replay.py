@@ -87,7 +87,7 @@ def logged_conditions(
     wing, tether = system.wings[parts["wing"]], system.tethers[parts["tether"]]
     com_w = wing.pos_w + wing.R_b_to_w @ wing.com_offset_b
     bridle = math.dist(com_w, system.points[tether.points[-1]].pos_w)
-    start, turn = (np.nanquantile(phase.distance, q) - bridle for phase, q in ((back, 0), (out, 1)))
+    start, turn = log.distance.min().item() - bridle, out.distance.max().item() - bridle
     # The autopilot ends the strokes of its first cycle early, by this much.
     overrun = FIRST_OVERRUN * (turn - start) / (1 - 2 * FIRST_OVERRUN)
     azimuths, elevations = (np.nanquantile(out[key], _EDGES) for key in ("azimuth", "elevation"))
