@@ -147,8 +147,8 @@ class _Importer:
                 continue
             for row in rows:
                 try:
-                    keys = {} if model is tubes.LeadingEdgeTube else _LINE_KEYS
-                    specs.append(validate(model, rename(row, keys)))
+                    names = {} if model is tubes.LeadingEdgeTube else _LINE_KEYS
+                    specs.append(validate(model, rename(row, names)))
                 except InputError as error:
                     self.problems += error.problems
         return specs
@@ -227,7 +227,7 @@ class _Importer:
     def _tubes(
         self, struts: list[tubes.Strut], edge: list[tubes.LeadingEdgeTube], air: tubes.Inflation
     ) -> Items:
-        named = [(s, s.knots) for s in struts] + [(t, [t.ci, t.cj]) for t in edge]  # type: ignore[misc]
+        named = [(s, s.knots) for s in struts] + [(t, [t.ci, t.cj]) for t in edge]
         refuse(
             Problem(row.source, f"there is no particle {name}", suggest(name, self.points))
             for row, names in named
