@@ -4,6 +4,8 @@ import math
 from typing import Any, Protocol
 
 PERIOD = 0.05
+SLOW_PERIOD = 2 * PERIOD
+"""Of the loops that lead the winch and the depower."""
 SAME_TIME = 1e-9
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from awe.control.agent import PERIOD, next_tick
+from awe.control.agent import PERIOD, SLOW_PERIOD, next_tick
 from awe.control.bearings import Bearings, BearingSensor, wrap
 from awe.control.depower import TRIAL_DEPOWER, Depower
 from awe.control.guidance import Aim, parked
@@ -61,22 +61,17 @@ class Autopilot:
         steers = self.steering.gain and self.steering.actuator.name not in self._inputs.manual
         now, downwind = self._sensor.read(), self._downwind(time)
         azimuth = downwind if self._control.azimuth is None else self._control.azimuth
-        on_figure, tilt = self._pattern is not None, 0.0
-        shed = -self.depower.shed if self.depower else 0.0
-        if self.cycle:
-            on_figure, tilt, shed = self.cycle.advance(now, downwind, time)
-        if self.depower and self.depower.actuator.name in self._inputs.manual:
-            self._depowered_to = None
-        elif self.depower:
-            value = self.depower.change(shed, now.alpha)
-            if value != self._depowered_to:
-                self._depowered_to = value
-                self._inputs.command(self.depower.actuator.name, value, time, PERIOD)
+        tick, cycle = round(time / PERIOD), self.cycle
+        if tick % round(SLOW_PERIOD / PERIOD) == 0:
+            shed = cycle.advance(now, downwind, time) if cycle else None
+            if self.depower:
+                self._move_depower(self.depower, shed, now.alpha, time)
         if not steers:
             return
-        if self._pattern and on_figure:
-            if round(time / PERIOD) % _TICKS_PER_FIT == 0:
+        if self._pattern and (not cycle or cycle.flies_figure):
+            if tick % _TICKS_PER_FIT == 0:
                 self._pattern.fit(now.distance, now.apparent_speed)
+            tilt = cycle.relief.tilt if cycle else 0.0
             aim = self._pattern.aim(now, azimuth, tilt, downwind)
             aim = self._off_the_ground(aim, now)
         else:
@@ -92,6 +87,19 @@ class Autopilot:
         self._depowered_to = saved["depowered_to"]
         for name, part in self._parts().items():
             part.restore(saved[name])
+
+    def _move_depower(
+        self, depower: Depower, shed: float | None, alpha: float, time: float
+    ) -> None:
+        """Without `shed` it stays powered, unless the wing nears its stall."""
+        name = depower.actuator.name
+        if name in self._inputs.manual:
+            self._depowered_to = None
+            return
+        value = depower.change(-depower.shed if shed is None else shed, alpha)
+        if value != self._depowered_to:
+            self._depowered_to = value
+            self._inputs.command(name, value, time, SLOW_PERIOD)
 
     def _parts(self) -> dict[str, Any]:
         parts = self.steering, self._pattern, self.depower, self.cycle

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from awe.control.agent import PERIOD
+from awe.control.agent import SLOW_PERIOD
 from awe.control.bearings import clip
 from awe.structure.parts import Actuator
 
@@ -30,7 +30,7 @@ class Depower:
         self.room = max(map(self.shed_at, actuator.range))
         self.shed = max(self.shed_at(actuator.value), 0.0)
         self._alpha = (self._no_lift + self._stall) / 2
-        self._pace = PERIOD / (_RESPONSE_TIME + 2 * actuator.delay)
+        self._pace = SLOW_PERIOD / (_RESPONSE_TIME + 2 * actuator.delay)
 
     @staticmethod
     def is_useful(actuator: Actuator, gain: float) -> bool:
@@ -41,10 +41,10 @@ class Depower:
 
     def change(self, wanted: float, alpha: float) -> float:
         """Shed `wanted` more, where the wing allows it. Returns the actuator's command."""
-        self._alpha += (alpha - self._alpha) * PERIOD / _ALPHA_MEMORY
+        self._alpha += (alpha - self._alpha) * SLOW_PERIOD / _ALPHA_MEMORY
         floor = self._no_lift + self.least_lift * self.lift_span
         wanted = max(min(wanted, self._alpha - floor), self._alpha - self._stall)
-        step = clip(wanted * self._pace, abs(self.gain) * self.actuator.rate_limit * PERIOD)
+        step = clip(wanted * self._pace, abs(self.gain) * self.actuator.rate_limit * SLOW_PERIOD)
         self.shed = min(max(self.shed + step, 0.0), self.room)
         return self.powered - self.shed / self.gain
 

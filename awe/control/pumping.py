@@ -3,9 +3,9 @@
 import math
 from dataclasses import asdict, dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from awe.control.agent import PERIOD, RunEnded
+from awe.control.agent import SLOW_PERIOD, RunEnded
 from awe.control.bearings import Bearings, between, clip
 from awe.control.depower import Depower
 from awe.control.inputs import Inputs
@@ -49,14 +49,6 @@ class Phase(IntEnum):
     TO_REEL_OUT = 3
 
 
-class Demand(NamedTuple):
-    on_figure: bool
-    tilt: float
-    """How far the figure is raised."""
-    shed: float
-    """How much more angle of attack the depower should give up."""
-
-
 @dataclass
 class _State:
     phase: int
@@ -95,6 +87,7 @@ class Cycle:
         self._inputs, self.pattern, self._depower, self._area = inputs, pattern, depower, area
         self.station = station = inputs.stations[control.winch or next(iter(system.winches))]
         self._winch = winch = station.winch
+        station.period = SLOW_PERIOD
         self.relief = Relief(station, pattern, depower, area, wind)
         if depower and control.depower_in is not None:
             depower.least_lift = _LEAST_ORDERED_LIFT
@@ -116,10 +109,15 @@ class Cycle:
     def phase(self) -> int:
         return self._now.phase
 
-    def advance(self, now: Bearings, downwind: float, time: float) -> Demand:
+    @property
+    def flies_figure(self) -> bool:
+        return self._now.phase in (Phase.REEL_OUT, Phase.TO_REEL_OUT)
+
+    def advance(self, now: Bearings, downwind: float, time: float) -> float:
+        """Returns how much more angle of attack the depower should give up."""
         state = self._now
-        state.wind += (now.wind_speed - state.wind) * PERIOD / _MEMORY
-        state.recent_pull += (self.station.pull - state.recent_pull) * PERIOD / _SHORT_MEMORY
+        state.wind += (now.wind_speed - state.wind) * SLOW_PERIOD / _MEMORY
+        state.recent_pull += (self.station.pull - state.recent_pull) * SLOW_PERIOD / _SHORT_MEMORY
         to_go = self._to_go(now)
         if to_go <= 0:
             self._enter(Phase((state.phase + 1) % len(Phase)), time)
@@ -127,10 +125,10 @@ class Cycle:
             state.nearest, state.nearest_at = to_go, time
         elif time - state.nearest_at > self._control.patience:
             raise RunEnded("stuck", self._why_stuck(now))
-        if state.phase in (Phase.REEL_OUT, Phase.TO_REEL_OUT):
+        if self.flies_figure:
             return self._reel_out(now, downwind)
         self._reel_in(now, downwind, time)
-        return Demand(False, 0.0, self._unload(self._depower) if self._depower else 0.0)
+        return self._unload(self._depower) if self._depower else 0.0
 
     def save(self) -> dict[str, Any]:
         return {"cycle": asdict(self._now), "relief": self.relief.save()}
@@ -170,14 +168,14 @@ class Cycle:
             self.relief.enter_from_above()
             self.pattern.rejoin()
 
-    def _reel_out(self, now: Bearings, downwind: float) -> Demand:
+    def _reel_out(self, now: Bearings, downwind: float) -> float:
         control, state, relief = self._control, self._now, self.relief
         on_figure = state.phase == Phase.REEL_OUT
         elevation = max(
             self.pattern.asked.elevation + relief.tilt, 0 if on_figure else now.elevation
         )
         if on_figure:
-            state.pull += (max(self.station.pull, self._least) - state.pull) * PERIOD / _MEMORY
+            state.pull += (max(self.station.pull, self._least) - state.pull) * SLOW_PERIOD / _MEMORY
         # Tether is spent where the pull is strong: at the best power, pull grows as speed squared.
         eagerness = min(math.sqrt(max(state.recent_pull, 0.0) / state.pull), _MOST_EAGER)
         factor = eagerness * (control.reel_out_factor or DEFAULT_REEL_OUT_FACTOR)
@@ -187,8 +185,7 @@ class Cycle:
         needed = relief.speed_to_come(now, downwind, on_figure)
         self._reel(max(wanted, needed), math.inf)
         is_slack = state.recent_pull < _SLACK * self._least
-        shed = relief.shed(wanted, max(needed, self.station.speed), on_figure, is_slack)
-        return Demand(True, relief.tilt, shed)
+        return relief.shed(wanted, max(needed, self.station.speed), on_figure, is_slack)
 
     def _reel_in(self, now: Bearings, downwind: float, time: float) -> None:
         control, state = self._control, self._now
@@ -218,9 +215,9 @@ class Cycle:
 
     def _reel(self, speed: float, most: float) -> None:
         state, least = self._now, self._least
-        state.speed += clip(speed - state.speed, _GENTLE_ACCELERATION * PERIOD)
+        state.speed += clip(speed - state.speed, _GENTLE_ACCELERATION * SLOW_PERIOD)
         if not self._control.min_force:
-            parked = _PARKED_LIFT * HALF_DENSITY * self._area * state.wind**2
+            parked = _PARKED_LIFT * HALF_DENSITY * self._area * round(state.wind, 1) ** 2
             room = 1 + (self.station.length / self._shortest - 1) / _TOO_SHORT
             least = max(least, min(parked, self.relief.most_pull / 4)) * min(room, 1)
             least = max(least, _LAST_PULL * self._least)

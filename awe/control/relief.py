@@ -8,7 +8,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from awe.control.agent import PERIOD
+from awe.control.agent import SLOW_PERIOD
 from awe.control.bearings import Bearings, between
 from awe.control.depower import Depower
 from awe.control.pattern import Pattern
@@ -92,10 +92,10 @@ class Relief:
         if on_figure:
             inflow = level_wind * math.cos(now.elevation) - self._station.speed
             load = math.sqrt(max(self._station.pull, 0.0) / self.most_pull)
-            state.inflow += (inflow - state.inflow) * PERIOD / _MEMORY
-            state.load += (load - state.load) * PERIOD / _MEMORY
+            state.inflow += (inflow - state.inflow) * SLOW_PERIOD / _MEMORY
+            state.load += (load - state.load) * SLOW_PERIOD / _MEMORY
         if state.entry:
-            sunk = state.entry - PERIOD * _ENTRY_PACE * acceleration / max(now.wind_speed, 1.0)
+            sunk = state.entry - SLOW_PERIOD * _ENTRY_PACE * acceleration / max(now.wind_speed, 1.0)
             below_wing = now.elevation - _ENTRY_DEPTH - self._pattern.asked.elevation
             state.entry = between(max(sunk, below_wing), 0, state.entry)
         lowest = self._pattern.lowest + max(state.tilt, state.entry - _ENTRY_DEPTH)
@@ -120,13 +120,13 @@ class Relief:
         if on_figure and state.entry <= state.tilt:
             spent = depower.shed / depower.lift_span - _USUAL_SHED if depower else 0.0
             at_bottom = _URGENCY * (state.fastest / top - _RAISE_ABOVE)
-            raised = state.tilt + _TILT_RATE * PERIOD * max(haste + spent, at_bottom)
+            raised = state.tilt + _TILT_RATE * SLOW_PERIOD * max(haste + spent, at_bottom)
             state.tilt = between(raised, 0, self._pattern.most_tilt)
         if not depower:
             return 0.0
         span = depower.lift_span
         if on_figure:  # Give back slowly, or a slow tape would be powered at each peak.
-            shed = state.shed + span * PERIOD * max(_SHEDDING * haste, -_REPOWERING)
+            shed = state.shed + span * SLOW_PERIOD * max(_SHEDDING * haste, -_REPOWERING)
             state.shed = between(shed, 0, min(depower.room, depower.shed + _TAPE_LAG * span))
         if is_slack:
             return min(state.shed / 2 - depower.shed, 0.0)

@@ -56,7 +56,7 @@ class GroundStation:
         self._orders = _Orders(
             winch.mode, first, self.speed, self._drum["force"].item(0) + self.pull
         )
-        self.next_time = 0.0
+        self.next_time, self.period = 0.0, PERIOD
         self._send(0.0, 0.0)
 
     @property
@@ -97,14 +97,14 @@ class GroundStation:
         self._row["max_power"] *= share
 
     def act(self, time: float) -> None:
-        self.next_time, orders = next_tick(time), self._orders
+        self.next_time, orders = next_tick(time, self.period), self._orders
         if orders.mode in ("speed", "length"):
             wanted = self._wish(self.next_time)
             if orders.mode == "length":
                 wanted = self._approach(self._wish(time)) + orders.slope * (time < orders.arrival)
             change = clip(wanted, self.winch.max_speed) - orders.speed
-            orders.speed += clip(change, _PLANNED * self.winch.max_acceleration * PERIOD)
-            orders.load += (self.pull - orders.load) * PERIOD / _LOAD_MEMORY
+            orders.speed += clip(change, _PLANNED * self.winch.max_acceleration * self.period)
+            orders.load += (self.pull - orders.load) * self.period / _LOAD_MEMORY
             orders.load = clip(orders.load, self.winch.max_force)
             self._send(time, self.next_time - time)
 

@@ -2,18 +2,18 @@
 
 import math
 from bisect import bisect_right
+from operator import mul
 
 import numpy as np
 
 from awe.control.agent import SAME_TIME, next_tick
-from awe.core.arrays import Floats
 from awe.engine.machine import Machine
-from awe.environment.unsteady import Turbulence, gust_shape, wind_axes
+from awe.environment.unsteady import Turbulence, gust_shape
 from awe.spec.wind import Wind
 
 _SMOOTH_INTERVAL = 0.05
 _DEFAULT_INTENSITY = 0.1
-_STRENGTH_BY_AXIS = np.array([1, 0.8, 0.5])
+_STRENGTH_BY_AXIS = 1, 0.8, 0.5
 """Along the wind, across it and upwards, as in IEC 61400-1."""
 
 
@@ -21,7 +21,7 @@ class Weather:
     """Between two of its times the wind changes along a straight line."""
 
     def __init__(self, wind: Wind, machine: Machine) -> None:
-        self.wind, self._air = wind, machine.arrays.air
+        self.wind, self._air = wind, machine.arrays.air[0]
         # Each of the two is a line through values at times, which commands replace.
         self._mean = {"speed": ([0.0], [wind.speed]), "from": ([0.0], [wind.direction])}
         if series := wind.series:
@@ -29,8 +29,11 @@ class Weather:
             if series.directions:
                 self._mean["from"] = list(series.times), np.unwrap(series.directions).tolist()
         self._turbulence = None
-        if wind.turbulence:
-            self._turbulence = Turbulence(wind.turbulence.time_constant, wind.turbulence.seed)
+        if given := wind.turbulence:
+            self._turbulence = Turbulence(given.time_constant, given.seed)
+            intensity = _DEFAULT_INTENSITY if given.intensity is None else given.intensity
+            self._strengths = given.sigma or [intensity * share for share in _STRENGTH_BY_AXIS]
+            self._is_relative = given.sigma is None
         self._commanded: set[str] = set()
         self.next_time = 0.0
 
@@ -51,10 +54,11 @@ class Weather:
     def act(self, time: float) -> None:
         self.next_time = self._next_knot(time + SAME_TIME)
         span = self.next_time - time
-        now = self._winds(time)
-        self._air["time"], self._air["wind_w"], self._air["eddy_w"] = time, *now
-        rates = (self._winds(self.next_time) - now) / span if span < math.inf else 0 * now
-        self._air["wind_rate_w"], self._air["eddy_rate_w"] = rates
+        air, now = self._air, self._winds(time)
+        air["time"], air["wind_w"], air["eddy_w"] = time, now[:3], now[3:]
+        then = self._winds(self.next_time) if span < math.inf else now
+        rates = [(b - a) / span for a, b in zip(now, then, strict=True)]
+        air["wind_rate_w"], air["eddy_rate_w"] = rates[:3], rates[3:]
 
     def save(self) -> dict:
         return {what: self._mean[what] for what in self._commanded}
@@ -89,18 +93,21 @@ class Weather:
             knots.append(next_tick(time, self._turbulence.interval))
         return min(knots)
 
-    def _winds(self, time: float) -> Floats:
-        """Rows: the mean at the reference height, and what is added at every height."""
+    def _winds(self, time: float) -> list[float]:
+        """The mean at the reference height, and then what is added at every height."""
         wind, speed, direction = self.wind, self._value("speed", time), self.direction(time)
-        in_wind_axes = np.zeros((2, 3))
-        in_wind_axes[0] = speed * math.cos(wind.inclination), 0, speed * math.sin(wind.inclination)
-        if self._turbulence and (given := wind.turbulence):
-            intensity = _DEFAULT_INTENSITY if given.intensity is None else given.intensity
-            sigma = given.sigma or intensity * speed * _STRENGTH_BY_AXIS
-            in_wind_axes[1] = np.multiply(sigma, self._turbulence.at(time))
+        along = left = up = 0.0
+        if self._turbulence:
+            scale = speed if self._is_relative else 1.0
+            along, left, up = map(mul, self._strengths, self._turbulence.at(time))
+            along, left, up = scale * along, scale * left, scale * up
         for gust in wind.gusts:
             if size := gust.speed * gust_shape((time - gust.start) / gust.duration, gust.shape):
                 veer = 0 if gust.direction is None else gust.direction - direction
-                level, up = size * math.cos(gust.inclination), size * math.sin(gust.inclination)
-                in_wind_axes[1] += level * math.cos(veer), -level * math.sin(veer), up
-        return in_wind_axes @ wind_axes(direction)
+                along += size * math.cos(gust.inclination) * math.cos(veer)
+                left -= size * math.cos(gust.inclination) * math.sin(veer)
+                up += size * math.sin(gust.inclination)
+        east, north = -math.sin(direction), -math.cos(direction)
+        level = speed * math.cos(wind.inclination)
+        mean_w = level * east, level * north, speed * math.sin(wind.inclination)
+        return [*mean_w, along * east - left * north, along * north + left * east, up]

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from awe.core.arrays import Floats
-
 _LONGEST_INTERVAL = 0.2
 _KNOTS_PER_TIME_CONSTANT = 20
 _BLOCK = 256
@@ -33,7 +31,8 @@ class Turbulence:
         while knot >= self._first + _BLOCK:
             self._first += _BLOCK
             self._draw(self._knots[-1])
-        before, after = self._knots[int(knot) - self._first :][:2]
+        row = int(knot) - self._first
+        before, after = self._knots[row], self._knots[row + 1]
         return [a + share * (b - a) for a, b in zip(before, after, strict=True)]
 
     def _rewind(self) -> None:
@@ -54,9 +53,3 @@ def gust_shape(phase: float, shape: str) -> float:
     swell = (1 - math.cos(math.tau * phase)) / 2
     # The extreme operating gust of IEC 61400-1 dips before and after its peak.
     return -math.sin(3 * math.pi * phase) * swell if shape == "iec" else swell
-
-
-def wind_axes(direction: float) -> Floats:
-    """Rows: along a wind from the compass `direction`, to its left, and up."""
-    east, north = -math.sin(direction), -math.cos(direction)
-    return np.array([[east, north, 0], [-north, east, 0], [0, 0, 1]])
