@@ -4,7 +4,8 @@ environment:
   wind: {speed: 8, from: 270, height: 6, profile: power}
 
 materials:
-  - {name: dyneema, diameter_mm: 7, youngs_modulus: 55 GPa, density: 724, damping_per_stiffness: 0.002}
+  - {name: dyneema, diameter_mm: 7, youngs_modulus: 55 GPa, density: 724, damping_per_stiffness: 0.002,
+     tensile_strength: 1.2 GPa}
 
 points:
   - {name: nose,  pos_cad: [-1.32,  0.0, 9.00], wing: kite}

@@ -8,7 +8,8 @@ mirror: true  # only the right half is drawn: each `right` row gets a `left` twi
 materials:
   - {name: tube, diameter_mm: 1, unit_stiffness: 500 kN, damping_per_stiffness: 0.004, compression_frac: 1}
   - {name: canopy, diameter_mm: 1, unit_stiffness: 200 kN, damping_per_stiffness: 0.01, compression_frac: 0.1}
-  - {name: dyneema, diameter_mm: 3, youngs_modulus: 55 GPa, density: 724, damping_per_stiffness: 0.002}
+  - {name: dyneema, diameter_mm: 3, youngs_modulus: 55 GPa, density: 724, damping_per_stiffness: 0.002,
+     tensile_strength: 1.2 GPa}
 
 points:
   headers: [name, pos_cad, wing, extra_mass, area, drag_coeff]

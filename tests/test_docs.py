@@ -9,7 +9,13 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = ["README.md", "docs/getting-started.md", "docs/simulation.md", "docs/laws.md"]
+PAGES = [
+    "README.md",
+    "docs/getting-started.md",
+    "docs/simulation.md",
+    "docs/laws.md",
+    "docs/trim.md",
+]
 AWE = [sys.executable, "-c", "from awe.cli.app import main; main()"]
 EXAMPLE = re.compile(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 

@@ -155,3 +155,9 @@ def _checked(given: ArrayLike, key: str, names: list[str]) -> Floats:
         remedy = f"Give one for each of: {', '.join(names[:12])}{', ...' * (len(names) > 12)}."
         raise InputError(Problem(Source(path=key), found, remedy))
     return values
+
+
+def with_closed_loops(system: SystemStructure) -> SystemStructure:
+    """Assembled, if there are lines or beams to be placed on its loops."""
+    needed = system.spec.loops and (system.points or system.spec.spans)
+    return assemble(system) if needed else system

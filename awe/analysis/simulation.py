@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, Literal
 
 from awe.analysis.channels import Channels
-from awe.analysis.dynamics import assemble
+from awe.analysis.dynamics import with_closed_loops
 from awe.analysis.frame_tree import FrameTree
 from awe.analysis.integrator import chosen_settings
 from awe.analysis.plugin_host import PluginHost
@@ -74,14 +74,17 @@ class Simulation:
         snapshot, start = (start, None) if isinstance(start, Snapshot) else (None, start)
         own = (snapshot or system).spec.integrator
         self.settings = settings = chosen_settings(own, integrator, rtol, step)
-        if system.spec.loops and (system.points or system.spec.spans) and not snapshot:
-            system = assemble(system)  # so that lines and beams are placed on the closed loops
+        system = system if snapshot else with_closed_loops(system)
         self.system, self.rtol, self.integrator = system, settings.rtol, settings.method
         self.status, self.message, self._busy = "ok", "", 0.0
         mounted = mount(system.spec.plugins, plugins, allow_plugin_files)
         self._lowering = lowering = lower(system)
         model, placed = lowering.builder.build()
-        if start is None:
+        if start is None and system.start == "trimmed":
+            from awe.analysis.trim import trim
+
+            start = trim(system)
+        elif start is None:
             start = settle(system, placed) if system.start == "settled" else placed
         start = start.at_time_zero()
         self.stepper = make_stepper(self.integrator, model, start, self.rtol, settings.step)

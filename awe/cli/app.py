@@ -11,10 +11,13 @@ from awe.cli.calibrate import calibrate
 from awe.cli.check import check
 from awe.cli.common import exit_status
 from awe.cli.frames import frames
+from awe.cli.loads import loads
+from awe.cli.modes import modes
 from awe.cli.plot import plot
 from awe.cli.polar import polar
 from awe.cli.power_curve import power_curve
 from awe.cli.simulate import simulate
+from awe.cli.trim import trim
 from awe.core.version import VERSION
 
 app = typer.Typer(
@@ -54,6 +57,9 @@ COMMANDS: list = [
     power_curve,
     calibrate,
     plot,
+    trim,
+    modes,
+    loads,
     convert,
     schema,
 ]

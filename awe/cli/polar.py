@@ -156,14 +156,13 @@ def _table(result: "xr.Dataset") -> "pd.DataFrame":
 
 
 def _write(result: "xr.Dataset", table: "pd.DataFrame", output: Path) -> None:
-    from awe.core.files import atomic_path
     from awe.io.results import write_result
+    from awe.io.spreadsheet import write_csv
 
     if output.suffix.lower() == ".nc":
         write_result(result, output)
     else:
-        with atomic_path(output) as scratch:
-            table.to_csv(scratch, index=False, float_format="%.10g")
+        write_csv(table, output)
 
 
 def _changes(convergence: "xr.Dataset") -> dict[str, list[float]]:

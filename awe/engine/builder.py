@@ -200,6 +200,7 @@ class Builder:
             drives=[drive for drive, _ in self._drives],
             carriers=carriers,
             links=links,
+            parents={node: [p for p, _ in c.links] for node, c in self._carriers.items()},
             folds=sparsity.folds,
             airborne=airborne,
             air=self.air,

@@ -1,6 +1,7 @@
 """The engine's equations as SciPy matrices and first-order rates, in the order of Q and U."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -12,30 +13,50 @@ from awe.engine.layout import ROTATION, Task
 from awe.engine.machine import Machine
 from awe.symbolic import vec3
 
+_PLACES: WeakKeyDictionary[Machine, sparse.csc_array] = WeakKeyDictionary()
+
 
 def tangent(
-    machine: Machine, time: float, *, pos: float = 0, vel: float = 0, acc: float = 0
+    machine: Machine,
+    time: float,
+    *,
+    pos: float = 0,
+    vel: float = 0,
+    acc: float = 0,
+    lag: bool = False,
 ) -> sparse.csc_array:
     """`pos` times the stiffness, plus `vel` times the damping, plus `acc` times the mass.
 
-    Stiffness is by displacement along U, so by rotation vectors for attitudes.
+    Stiffness is by displacement along U, so by rotation vectors for attitudes. With `lag`, lines
+    turn with the tensions that they last had.
     """
     if not machine.model.has_tangent:
         raise SolveError("This tree is too deep for its stiffness to be assembled.")
-    machine.arrays.request[["pos", "vel", "acc", "lag"]] = pos, vel, acc, 0
+    machine.arrays.request[["pos", "vel", "acc", "lag"]] = pos, vel, acc, lag
     machine.assemble(Task.TANGENT, time)
+    if machine not in _PLACES:
+        _PLACES[machine] = _places(machine)
+    matrix = _PLACES[machine].astype(float)
+    matrix.data = machine.arrays.matrix.take(_PLACES[machine].data)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _places(machine: Machine) -> sparse.csc_array:
+    """Where each entry of a tangent is in the machine's flattened matrix."""
     first_entry, entries, _ = machine.model.elimination
     diagonal = np.arange(len(machine.blocks))
     pivots = np.repeat(diagonal, np.diff(first_entry))
     rows = np.concatenate([diagonal, entries["block"], pivots])
     columns = np.concatenate([diagonal, pivots, entries["block"]])
-    values = machine.arrays.matrix[np.concatenate([diagonal, entries["lower"], entries["upper"]])]
+    slots = np.concatenate([diagonal, entries["lower"], entries["upper"]])
+    flat = 9 * slots[:, None, None] + np.arange(9).reshape(3, 3)
 
-    place = np.full((len(diagonal), 3), -1)
-    place[*machine.model.u_index] = np.arange(size := machine.model.u_index.shape[1])
-    i, j = np.broadcast_arrays(place[rows][:, :, None], place[columns][:, None, :])
-    used = (i >= 0) & (j >= 0) & (values != 0)
-    return sparse.csc_array((values[used], (i[used], j[used])), shape=(size, size))
+    in_u = np.full((len(diagonal), 3), -1)
+    in_u[*machine.model.u_index] = np.arange(size := machine.model.u_index.shape[1])
+    i, j = np.broadcast_arrays(in_u[rows][:, :, None], in_u[columns][:, None, :])
+    used = (i >= 0) & (j >= 0)
+    return sparse.csc_array((flat[used], (i[used], j[used])), shape=(size, size))
 
 
 def constraint_jacobian(machine: Machine, time: float) -> tuple[Floats, Floats, Floats]:

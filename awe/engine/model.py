@@ -83,6 +83,8 @@ class Model:
     drives: list[Drive]
     carriers: Records
     links: Records
+    parents: dict[int, list[int]]
+    """Of each carried node, parents first."""
     folds: Records
     airborne: Records
     air: Records

@@ -47,8 +47,10 @@ def load(
     `floating` frees what is locked to the world, such as the root link of a URDF.
     Raises InputError, with every problem that was found.
     """
+    path, overrides = locate(file), dict(overrides or {})
+    provenance = Provenance(opened=path.absolute(), overrides=overrides, floating=floating)
     with _collector_paused():
-        return _load(locate(file), overrides or {}, floating, Provenance(), [])
+        return _load(path, overrides, floating, provenance, [])
 
 
 def _load(
@@ -107,6 +109,11 @@ def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance)
         if name not in variables.used:
             provenance.notice(f"{variables.written.at(name)}: nothing uses this variable.")
     return data
+
+
+def written_variables(path: Path, overrides: Mapping[str, Any]) -> Record:
+    """The `variables` of a file and of those that it includes, as they are typed."""
+    return _variables(list(_layers(path, None, [], [], Provenance())), overrides)
 
 
 def _variables(layers: list[_Layer], overrides: Mapping[str, Any]) -> Record:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from awe.core.errors import InputError, Problem, Source
 from awe.core.files import atomic_path
+from awe.io.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     import xarray as xr
 
 RESULT_FORMAT = 1
-_FORMULA = r"^([=+\-@\t\r])"
 _NUMBERS_PER_CHUNK = 4096
 
 
@@ -34,9 +34,7 @@ def write_table(result: "xr.Dataset", path: Path) -> None:
     if path.suffix.lower() == ".nc":
         write_result(result, path)
         return
-    table = result.to_dataframe().reset_index().replace(_FORMULA, r"'\1", regex=True)
-    with atomic_path(path) as scratch:
-        table.to_csv(scratch, index=False, float_format="%.6g")
+    write_csv(result.to_dataframe().reset_index(), path)
 
 
 def extend_result(

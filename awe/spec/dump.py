@@ -44,7 +44,7 @@ def document_text(blocks: dict[str, Any]) -> str:
 def to_data(spec: Spec) -> dict[str, Any]:
     """The fields that differ from their defaults, in the units in which they are typed."""
     model, data = type(spec), {}
-    nested = {name for name, value in spec if _holds_specs(value)}
+    nested = {name for name, value in spec if holds_specs(value)}
     typed = spec.model_dump(exclude=nested | {"law"}, by_alias=False, warnings=False)
     for name in sorted(model.model_fields, key=lambda name: name not in _LEADING_KEYS):
         value = _plain(typed[name] if name in typed else getattr(spec, name))
@@ -62,7 +62,7 @@ def defaults_of(model: type[Spec]) -> dict[str, Any]:
     }
 
 
-def _holds_specs(value: Any) -> bool:
+def holds_specs(value: Any) -> bool:
     if isinstance(value, dict):
         value = list(value.values())
     return isinstance(value[0] if isinstance(value, list | tuple) and value else value, Spec)

@@ -39,6 +39,7 @@ class Material(Part):
         {"youngs_modulus", "unit_stiffness"},
         {"damping_per_stiffness", "unit_damping"},
         {"density", "mass_per_length"},
+        {"tensile_strength", "breaking_load"},
     )
 
     diameter: Annotated[Length, NOT_NEGATIVE] | None = None
@@ -57,6 +58,10 @@ class Material(Part):
     """Unset: 724 kg/m³, a Dyneema braid."""
     mass_per_length: Annotated[float, NOT_NEGATIVE, Unit("kg/m")] | None = None
     """In place of `density`."""
+    tensile_strength: Annotated[Pressure, POSITIVE] | None = None
+    """On its cross-section, for the margins of `awe loads`. Unset: no margin is given."""
+    breaking_load: Annotated[Force, POSITIVE] | None = None
+    """In place of `tensile_strength`."""
     drag_coeff: Annotated[Number, NOT_NEGATIVE] | None = None
     """In cross flow, on length times diameter. Unset: 1."""
     compression_frac: Annotated[Number, SHARE] | None = None

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from awe.core.arrays import Floats
 
@@ -11,6 +12,10 @@ from awe.core.arrays import Floats
 class Provenance:
     formats: list[str] = field(default_factory=list)
     """The kinds of file that were read."""
+    opened: Path | None = None
+    """The file that was asked for, with the `overrides` and `floating` of `awe.load`."""
+    overrides: dict[str, Any] = field(default_factory=dict)
+    floating: bool = False
     files: list[Path] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """Where the result departs from what a file asks for."""

@@ -78,8 +78,8 @@ class SystemSpec(Spec):
     """The autopilot. Unset: none."""
     integrator: Integration = Field(default_factory=Integration)
     """How it is stepped in time."""
-    start: Literal["settled", "placed"] | None = None
-    """Whether the shape first relaxes under load. Unset: it does for a tethered, flying wing."""
+    start: Literal["settled", "placed", "trimmed"] | None = None
+    """Relaxed under load at its pose, as placed, or in equilibrium. Unset: a kite is settled."""
 
     @model_validator(mode="before")
     @classmethod

@@ -105,12 +105,14 @@ class Lines:
         owner = self.plan.owner.get(row.point_i)
         in_wing = owner and owner == self.plan.owner.get(row.point_j)
         in_wing = in_wing and hasattr(self.plan.carriers[str(owner)], "aero")
+        strength = area * given.get("tensile_strength", 0)
         compression = given.get("compression_frac", 0.0)
         return {
             "diameter": diameter,
             "unit_stiffness": stiffness,
             "unit_damping": damping,
             "mass_per_length": mass_per_length,
+            "breaking_load": given.get("breaking_load", strength) or math.nan,
             "drag_coeff": 0.0 if in_wing else value("drag_coeff", LINE_DRAG_COEFF),
             "compression_frac": compression,
             "compression_damping_frac": given.get("compression_damping_frac", compression),

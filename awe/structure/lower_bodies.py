@@ -59,6 +59,8 @@ def lower_wings(lowering: Lowering) -> None:
             _fit_frame(lowering, wing)
         nose, tail = _centre_chord(lowering, wing)
         frame = lowering.frames[wing.name]
+        if np.allclose(wing.pos_w, wing.base_w):  # as in a wind tunnel: go by the wing itself
+            frame = frame._replace(origin=nose)
         lowering.builder.add(
             wing_bearings, wing.name, wing=frame, nose=nose, tail=tail, base=wing.base_w
         )

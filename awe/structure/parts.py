@@ -54,6 +54,8 @@ class Segment:
     unit_stiffness: float
     unit_damping: float
     mass_per_length: float
+    breaking_load: float
+    """NaN where it is not given."""
     drag_coeff: float
     compression_frac: float
     compression_damping_frac: float

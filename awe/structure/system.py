@@ -84,7 +84,7 @@ class SystemStructure:
         flies = any(wing.surface_b and anchors[name] for name, wing in self.wings.items())
         flies &= not any(axis.prescribed for axis in self.mechanism.all_axes)
         flies &= not any(map(plan.linkage.is_grounded, self.wings))
-        self.start: Literal["settled", "placed"] = plan.spec.start or (
+        self.start: Literal["settled", "placed", "trimmed"] = plan.spec.start or (
             "settled" if flies else "placed"
         )
         check_controls(plan.spec, provenance)

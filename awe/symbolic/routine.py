@@ -6,7 +6,6 @@ a stale copy of it. From Python it costs a microsecond, however many arrays the 
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import numba
@@ -20,6 +19,8 @@ HANDLE = np.dtype([("code", np.int64), ("data", np.int64)], align=True)
 """How compiled code holds a routine."""
 
 PROTOTYPE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
+_OWNS_DATA = 4
+_COMPILED: dict[tuple, Any] = {}
 
 
 class Routine:
@@ -28,7 +29,9 @@ class Routine:
     def __init__(self, function: Callable[..., int], data: tuple) -> None:
         self.data = data
         self._words = np.array(_native_words(data), dtype=np.int64)
-        code = _compiled(function, numba.typeof(data)).address
+        if (key := (function, _layout(data))) not in _COMPILED:
+            _COMPILED[key] = _compiled(function, numba.typeof(data))
+        code = _COMPILED[key].address
         self.handle = (code, self._words.ctypes.data)
         self._call = PROTOTYPE(code)
 
@@ -67,10 +70,18 @@ call_address: Any = intrinsic(_call_address)
 """Call the C function at an address with a tuple of arguments."""
 
 
-@cache
 def _compiled(function: Callable[..., int], data_type: Any) -> Any:
     signature = numba.int64(numba.types.CPointer(data_type), numba.int64, numba.float64)
     return compile_callback(function, signature, folder_of(function))
+
+
+def _layout(value: Any) -> Any:
+    """What decides a value's Numba type, found a hundred times faster than that type."""
+    if isinstance(value, tuple):
+        return type(value), *map(_layout, value)
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.num & ~_OWNS_DATA
+    return type(value)
 
 
 def _native_words(value: Any) -> list[int]:

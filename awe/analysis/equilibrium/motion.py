@@ -1,0 +1,148 @@
+"""The steady motion of a trim: a rigid turn about the ground station, and the reeling.
+
+With it, every velocity and acceleration follows from the positions.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from awe.core.arrays import Floats, Ints
+from awe.core.rotations import matrix_of
+from awe.engine.layout import ROTATION, TRANSLATION
+from awe.engine.machine import Machine
+from awe.structure.lowering import Lowering
+from awe.structure.parts import Wing
+
+
+@dataclass(frozen=True)
+class Crosswind:
+    """Where a wing is on its sphere and which way it flies, in radians."""
+
+    wing: Wing
+    elevation: float
+    azimuth: float
+    course: float
+
+    @property
+    def axes_w(self) -> Floats:
+        """As rows: outwards, along the course, and the axis that the wing circles about."""
+        across, up = math.cos(self.elevation), math.sin(self.elevation)
+        east, south = math.cos(self.azimuth), math.sin(self.azimuth)
+        radial = np.array([across * east, -across * south, up])
+        sideways = np.array([-south, -east, 0])
+        along = (
+            math.cos(self.course) * np.cross(sideways, radial) + math.sin(self.course) * sideways
+        )
+        return np.array([radial, along, np.cross(radial, along)])
+
+
+class SteadyMotion:
+    """Sets a Machine's velocities and accelerations from its positions."""
+
+    def __init__(self, lowering: Lowering, machine: Machine, flight: Crosswind | None) -> None:
+        self.machine, self.flight = machine, flight
+        self.orbit_rate = self.turn_rate = 0.0
+        """The speed along the course over the distance, and the rate of turn about the radial."""
+        self.axes_w = flight.axes_w if flight else np.zeros((3, 3))
+        self._base_w = flight.wing.base_w if flight else np.zeros(3)
+        blocks = machine.blocks
+        self._block_of = {node: k for k, node in enumerate(blocks["node"].tolist())}
+        group = (
+            machine.model.node_groups[lowering.frames[flight.wing.name].origin] if flight else -1
+        )
+        self._flying = np.flatnonzero((blocks["group"] == group) & (blocks["kind"] == TRANSLATION))
+        self._turning = np.flatnonzero((blocks["group"] == group) & (blocks["kind"] == ROTATION))
+        self._reels = self._find_reels(lowering)
+
+    @property
+    def omega_w(self) -> Floats:
+        return self.turn_rate * self.axes_w[0] + self.orbit_rate * self.axes_w[2]
+
+    @property
+    def is_moving(self) -> bool:
+        return bool(self.flight) or any(self.reel_speed(reel.drum) for reel in self._reels)
+
+    def apply(self) -> None:
+        blocks = self.machine.blocks
+        pos_w, vel_w, acc_w = blocks["q"][:, :3], blocks["u"], blocks["a"]
+        vel_w[blocks["kind"] == TRANSLATION] = 0
+        for reel in self._reels:
+            # A tether grows in proportion, and whatever hangs on it follows its end.
+            growth = self.reel_speed(reel.drum) / reel.length
+            vel_w[reel.followers] = growth * (pos_w[reel.leaders] - reel.ground_w)
+        if self.flight:
+            turn = _skew(self.omega_w).T
+            swing_w = (pos_w[self._flying] - self._base_w) @ turn
+            acc_w[self._flying] = (swing_w + 2 * vel_w[self._flying]) @ turn
+            vel_w[self._flying] += swing_w
+            for k in self._turning:
+                vel_w[k] = self.omega_w @ matrix_of(blocks["q"][k])
+
+    def slopes(self) -> tuple[sparse.sparray, sparse.sparray]:
+        """How the particles' velocities and accelerations change with their positions, in U."""
+        count = len(self.machine.blocks)
+        growth = sparse.csr_array((count, count))
+        for reel in self._reels:
+            rates = np.full(len(reel.followers), self.reel_speed(reel.drum) / reel.length)
+            growth += sparse.csr_array((rates, (reel.followers, reel.leaders)), (count, count))
+        reeling = sparse.kron(growth, np.eye(3), "csr")
+        flying = sparse.diags_array(np.isin(np.arange(count), self._flying).astype(float))
+        turn = sparse.kron(flying, _skew(self.omega_w), "csr")
+        block, axis = self.machine.model.u_index
+        in_u = 3 * block + axis
+        return (reeling + turn)[in_u][:, in_u], (turn @ (turn + 2 * reeling))[in_u][:, in_u]
+
+    def reel_speed(self, drum: int) -> float:
+        if drum in self._block_of:
+            return self.machine.blocks["u"][self._block_of[drum], 0]
+        return self.machine.drives["end_value"][self.machine.drives["node"] == drum].item()
+
+    def _find_reels(self, lowering: Lowering) -> list["_Reel"]:
+        system, blocks, reels = lowering.system, self.machine.blocks, []
+        tethers = [(w, system.tethers[t]) for w in system.winches.values() for t in w.tethers]
+        inner = {
+            tether.name: [
+                self._block_of[lowering.points[name]]
+                for name in tether.points[1:-1]
+                if lowering.points[name] in self._block_of
+            ]
+            for _, tether in tethers
+        }
+        unled = blocks["kind"] == TRANSLATION
+        unled[[block for own in inner.values() for block in own]] = False
+        for winch, tether in tethers:
+            end = system.points[tether.points[-1]]
+            node = (
+                lowering.principal_frames[end.body].origin
+                if end.body
+                else lowering.points[end.name]
+            )
+            own, leaders = list(inner[tether.name]), list(inner[tether.name])
+            if (leader := self._block_of.get(node)) is not None:
+                beyond = np.flatnonzero(unled & (blocks["group"] == blocks["group"][leader]))
+                unled[beyond] = False
+                own, leaders = own + list(beyond), leaders + [leader] * len(beyond)
+            ground_w = system.points[tether.points[0]].pos_w
+            drum = lowering.drums[winch.name]
+            reels.append(
+                _Reel(drum, tether.length, ground_w, np.array(own, int), np.array(leaders, int))
+            )
+        return reels
+
+
+@dataclass(frozen=True)
+class _Reel:
+    drum: int
+    length: float
+    ground_w: Floats
+    followers: Ints
+    """The blocks that this tether moves, each at the velocity of one of `leaders`."""
+    leaders: Ints
+
+
+def _skew(vector: Floats) -> Floats:
+    x, y, z = vector
+    return np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])

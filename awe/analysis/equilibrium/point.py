@@ -1,0 +1,178 @@
+"""A trim: a state in which the loads balance, and the results there."""
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from awe.analysis.channels import Channel, Channels
+from awe.analysis.equilibrium.balance import Balance
+from awe.analysis.equilibrium.case import Case
+from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.version import VERSION
+from awe.engine.layout import Task
+from awe.engine.machine import Machine
+from awe.engine.model import Model, State
+from awe.io.results import RESULT_FORMAT
+from awe.laws.reels import governed_drum
+from awe.structure.lowering import Lowering
+from awe.structure.parts import Winch
+from awe.structure.system import SystemStructure
+from awe.symbolic.law import Law
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from awe.analysis.linear_model import LinearModel
+
+
+@dataclass(frozen=True)
+class Variable:
+    dims: tuple[str, ...]
+    values: Floats
+    units: str
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Trim(State):
+    """An equilibrium. Give it to `simulate` as `start`, to `linearize`, or to `trim` as `guess`.
+
+    `point["tension"]` is any variable of a simulation's result, without time, and
+    `point.dataset` holds them all with their labels.
+    """
+
+    lowering: Lowering
+    model: Model
+    case: Case
+    residual: float
+    """The length of the vector of all unbalanced loads, in N."""
+    variables: dict[str, Variable]
+    labels: dict[str, list[str]]
+    omega_w: Floats
+    """The turn that everything in crosswind flight shares."""
+    unknowns: list[float]
+    efforts: dict[Law, Floats]
+    air_slopes: Any
+    multipliers: Floats
+    inputs: dict[str, float] = field(default_factory=dict)
+    """The values found for the inputs that were set free."""
+
+    @classmethod
+    def of(cls, lowering: Lowering, case: Case, balance: Balance, channels: Channels) -> "Trim":
+        machine = balance.machine
+        residual = float(np.linalg.norm(balance.residual()))
+        fixed = [name for name, point in lowering.system.points.items() if point.type == "STATIC"]
+        forces_w = machine.nodes["force"][[lowering.points[name] for name in fixed]]
+        machine.assemble(Task.ACCEPT, 0.0)
+        machine.assemble(Task.OBSERVE, 0.0)
+        variables = {
+            channel.name: _read(channel, machine.memory)
+            for channel in channels.all
+            if np.size(channel.places)
+        }
+        variables["anchor_force_w"] = Variable(("anchor", "xyz"), forces_w, "N")
+        motors = [_motor_torque(machine, winch) for winch in lowering.system.winches.values()]
+        variables["winch_torque"] = Variable(("winch",), np.array(motors), "N m")
+        state = machine.state(0.0)
+        return cls(
+            **{part.name: getattr(state, part.name) for part in fields(state)},
+            lowering=lowering,
+            model=machine.model,
+            case=case,
+            residual=residual,
+            variables={name: one for name, one in variables.items() if one.values.size},
+            labels={**channels.labels, "anchor": fixed},
+            omega_w=balance.motion.omega_w,
+            unknowns=[scalar.get() for scalar in balance.scalars],
+            efforts={law: rows["efforts"].copy() for law, rows in machine.rows.items()},
+            air_slopes=balance.air_slopes,
+            multipliers=machine.multipliers,
+        )
+
+    @property
+    def system(self) -> SystemStructure:
+        """The system that is in balance, with the values found for any free inputs."""
+        return self.lowering.system
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether the flow has left more than a tenth of some wing's panels."""
+        return "stalled_share" in self.variables and bool((self["stalled_share"] > 0.1).any())
+
+    @cached_property
+    def linear_model(self) -> "LinearModel":
+        from awe.analysis.linearize import linearize
+
+        return linearize(self.system, self)
+
+    @property
+    def stable(self) -> bool:
+        """Whether no small disturbance grows, with the controller off."""
+        return self.linear_model.stable
+
+    @cached_property
+    def dataset(self) -> "xr.Dataset":
+        import xarray as xr
+
+        variables = {n: (v.dims, v.values, {"units": v.units}) for n, v in self.variables.items()}
+        dims = {dim for variable in self.variables.values() for dim in variable.dims}
+        variables["residual"] = ((), np.array(self.residual), {"units": "N"})
+        stamp = {"format_version": RESULT_FORMAT, "awe_version": VERSION, "kind": "trim"}
+        return xr.Dataset(variables, {dim: self.labels[dim] for dim in dims}, stamp)
+
+    def value(self, path: str) -> float:
+        """One number, such as `tension.front`, `pos_w.kcu.z` or, with a single wing, `alpha`."""
+        name, index = self._locate(path)
+        return float(self[name][index])
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self.variables:
+            raise KeyError(f"no variable is named {name!r}. {suggest(name, self.variables)}")
+        return self.variables[name].values
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in vars(self).get("variables", ()):
+            raise AttributeError(f"a Trim has no attribute {name!r}")
+        return self.dataset[name]
+
+    def __repr__(self) -> str:
+        return f"<Trim to {self.residual:.2g} N of {self.system!r}>"
+
+    def _locate(self, path: str) -> tuple[str, tuple[int, ...]]:
+        def refusal(found: str, remedy: str) -> InputError:
+            return InputError(Problem(Source(path=path), found, remedy))
+
+        def starting(names: Any, text: str) -> str | None:
+            return max((n for n in names if f"{text}.".startswith(f"{n}.")), key=len, default=None)
+
+        if (name := starting(self.variables, path)) is None:
+            raise refusal("no result has this name", suggest(path.split(".")[0], self.variables))
+        rest, index = path[len(name) + 1 :], []
+        for dim in self.variables[name].dims:
+            labels = self.labels[dim]
+            if (label := starting(labels, rest)) is not None:
+                rest = rest[len(label) + 1 :]
+            elif len(labels) > 1:
+                raise refusal(f"this names no {dim}", f"Add one. {suggest(rest, labels)}")
+            index.append(labels.index(label or labels[0]))
+        if rest:
+            raise refusal(f"{rest!r} is no part of {name!r}", "Remove it, or correct it.")
+        return name, tuple(index)
+
+
+def _motor_torque(machine: Machine, winch: Winch) -> float:
+    """NaN for an ideal speed winch, which has no motor."""
+    if winch.governed:
+        row = machine.model.tables[governed_drum].names.index(winch.name)
+        pull = machine.rows[governed_drum]["outputs"]["pull"][row]
+        return -pull * winch.drum_radius / winch.gear_ratio
+    names = [drive.name for drive in machine.model.drives]
+    return dict(zip(names, machine.drives["end_value"], strict=True)).get(
+        f"{winch.name}.torque", np.nan
+    )
+
+
+def _read(channel: Channel, memory: Floats) -> Variable:
+    return Variable(channel.dims, channel.convert(memory[channel.places][None])[0], channel.units)

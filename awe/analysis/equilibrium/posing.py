@@ -1,0 +1,71 @@
+"""A copy of a system with a kite turned about its base, as a start for a trim."""
+
+from copy import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from awe.analysis.relaxation import radial_of
+from awe.core.arrays import Floats
+from awe.core.rotations import unit
+from awe.structure.graph import components
+from awe.structure.parts import Wing
+from awe.structure.system import SystemStructure
+
+
+def tethered_wings(system: SystemStructure) -> list[Wing]:
+    """The wings that fly on lines from a fixed point: of several on one line, the first."""
+    plan, group = system.blueprint, _groups(system)
+    held = {
+        group[plan.node[name]] for name, point in system.points.items() if point.type == "STATIC"
+    }
+    # A hinged tree is placed by its coordinates, so it starts as it is placed.
+    held -= {group[plan.carrier_node[body]] for body in plan.linkage.root_of}
+    first: dict[int, Wing] = {}
+    for wing in system.wings.values():
+        if (
+            wing.surface_b
+            and not wing.static
+            and (own := group[plan.carrier_node[wing.name]]) in held
+        ):
+            first.setdefault(own, wing)
+    return list(first.values())
+
+
+def posed(system: SystemStructure, wing: Wing, radial_w: Floats, nose_w: Floats) -> SystemStructure:
+    """With all that moves with `wing` turned, to lie along `radial_w` with its nose to `nose_w`."""
+    R = _axes(radial_w, nose_w) @ _axes(radial_of(wing), -wing.R_b_to_w[:, 0]).T
+    plan, group = system.blueprint, _groups(system)
+    own = group[plan.carrier_node[wing.name]]
+
+    def turned(part: Any, **more: Floats) -> Any:
+        pos_w = wing.base_w + R @ (part.pos_w - wing.base_w)
+        return replace(part, pos_w=pos_w, vel_w=np.zeros(3), **more)
+
+    def turned_all(bodies: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: turned(body, R_b_to_w=R @ body.R_b_to_w, omega_w=np.zeros(3))
+            if group[plan.carrier_node[name]] == own and not body.static
+            else body
+            for name, body in bodies.items()
+        }
+
+    other = copy(system)
+    other.wings, other.bodies = turned_all(system.wings), turned_all(system.bodies)
+    other.points = {
+        name: turned(point) if group[plan.node[name]] == own and not plan.is_fixed(name) else point
+        for name, point in system.points.items()
+    }
+    return other
+
+
+def _groups(system: SystemStructure) -> list[int]:
+    return components(system.blueprint.nodes, system.blueprint.links())
+
+
+def _axes(radial_w: Floats, nose_w: Floats) -> Floats:
+    side_w = np.cross(radial_w, nose_w)
+    if np.linalg.norm(side_w) < 1e-9:  # the nose points along the line, so any side will do
+        side_w = np.linalg.svd([radial_w])[2][1]
+    return np.column_stack([radial_w, unit(side_w), np.cross(radial_w, unit(side_w))])

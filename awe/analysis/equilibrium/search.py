@@ -1,0 +1,207 @@
+"""Find a trim from the drawn geometry or from a neighbour, or say why there is none."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from awe.analysis.channels import Channels
+from awe.analysis.dynamics import with_closed_loops
+from awe.analysis.equilibrium.balance import Balance, Scalar
+from awe.analysis.equilibrium.case import Case, downwind, steering_of
+from awe.analysis.equilibrium.motion import Crosswind, SteadyMotion
+from awe.analysis.equilibrium.newton import solve
+from awe.analysis.equilibrium.point import Trim
+from awe.analysis.equilibrium.posing import posed, tethered_wings
+from awe.analysis.equilibrium.probe import COUPLING_TOLERANCE
+from awe.analysis.relaxation import Relaxation, soften
+from awe.core.errors import SolveError
+from awe.engine.machine import Machine
+from awe.engine.model import State
+from awe.laws.lines import elastic_line
+from awe.structure.lower import lower
+from awe.structure.lowering import Lowering
+from awe.structure.parts import Wing
+from awe.structure.system import SystemStructure
+
+_START_ELEVATIONS = (80, 88, 65)
+"""In degrees. From high up a kite comes down to its parked state in attached flow."""
+_FIRST_GLIDE_RATIO = 6.0
+_SOFT_STIFFNESS = 20.0
+_STIFFENING = 30.0
+_ROUNDS = (((3, 50), (2, 15), (4, 5)), ((30, 2),), ((100, 1),))
+"""Durations and damping rates of the relaxation before each try of Newton's method."""
+
+
+class Search:
+    def __init__(self, system: SystemStructure, case: Case, tolerance: float | None) -> None:
+        system = with_closed_loops(system)
+        self.system, self.case, self.tolerance = system, case, tolerance
+        self.lowering = lower(system)
+        self.model, self.placed = self.lowering.builder.build()
+        self.wings = tethered_wings(system)
+        self._glide_ratio = _FIRST_GLIDE_RATIO
+        self.reason = ""
+        """Why the first try found no trim."""
+
+    def near(self, guess: Trim) -> Trim | None:
+        if guess.Q.shape != self.placed.Q.shape:
+            return None
+        flow = {name: value for name, value in guess.held.items() if "circulation" in name}
+        balance = self._balance(replace(self.placed, Q=guess.Q), flow)
+        if guess.multipliers.shape == balance.machine.multipliers.shape:
+            balance.machine.multipliers = guess.multipliers
+        if _alike(guess.case, self.case) and len(guess.unknowns) == len(balance.scalars):
+            balance.air_slopes = guess.air_slopes
+            for scalar, value in zip(balance.scalars, guess.unknowns, strict=True):
+                scalar.set(value)
+        for law, rows in balance.machine.rows.items():
+            if (efforts := guess.efforts.get(law)) is not None and efforts.shape == rows[
+                "efforts"
+            ].shape:
+                rows["efforts"] = efforts
+        return self._finish(balance)
+
+    def from_drawing(self) -> Trim:
+        """The trim in attached flow if there is one, else the least stalled."""
+        found = []
+        for start in self._starts():
+            if point := self._from_pose(start):
+                if not point.is_stalled:
+                    return point
+                found.append(point)
+        if not found:
+            raise SolveError(f"No equilibrium was found: {self.reason}.")
+        return min(found, key=lambda point: point["stalled_share"].sum())
+
+    def _starts(self) -> Iterator[SystemStructure]:
+        system = self.system
+        if flight := self.case.crosswind(system):
+            yield posed(system, flight.wing, *flight.axes_w[:2])
+        elif not (self.wings and system.environment.wind.speed):
+            yield system
+        else:
+            for elevation in _START_ELEVATIONS:
+                start = system
+                for wing in self.wings:
+                    upwards = Crosswind(wing, math.radians(elevation), downwind(system), 0.0)
+                    start = posed(start, wing, *upwards.axes_w[:2])
+                yield start
+
+    def _from_pose(self, start: SystemStructure) -> Trim | None:
+        held = [start.wings[wing.name] for wing in self.wings if start is not self.system]
+        softest = math.inf if self.wings else self._softest()
+        relaxation = Relaxation(start, held, self.case.elevation is None, softest)
+        relaxation.meet_air(self._set_going)
+        for phases in _ROUNDS:
+            try:
+                for phase in phases:
+                    relaxation.run(*phase)
+                    self._improve_speed(relaxation, start)
+            except SolveError as error:
+                return self._fail(f"the shape did not relax. {str(error).rstrip('.')}")
+            if shortfall := self._lack_of_lift(relaxation, held):
+                return self._fail(shortfall)
+            shape = relaxation.shape_on(self.placed)
+            balance = self._balance(shape, {})
+            balance.machine.multipliers = relaxation.machine.multipliers
+            _stiffen(balance, softest)
+            if point := self._finish(balance):
+                return point
+        return None
+
+    def _softest(self) -> float:
+        """The EA at which all the loads together stretch a line by a few percent.
+
+        Slack Dyneema that falls jerks taut link by link, and following that takes for ever.
+        """
+        balance = self._balance(self.placed, {})
+        with balance.probe.only([law for law in balance.probe.laws if law is not elastic_line]):
+            return _SOFT_STIFFNESS * abs(balance.probe.residual()).sum() or math.inf
+
+    def _lack_of_lift(self, relaxation: Relaxation, wings: list[Wing]) -> str:
+        if not wings or self.case.elevation is not None or len(wings) < len(self.system.wings):
+            return ""
+        lift = sum(relaxation.pull_of(wing, np.array([0, 0, 1.0]))[0] for wing in wings)
+        system = self.system
+        in_tethers = {name for tether in system.tethers.values() for name in tether.points[1:-1]}
+        grounded = (p for p in system.points.values() if p.type == "STATIC" or p.name in in_tethers)
+        weight = system.environment.gravity * (system.mass - sum(p.mass for p in grounded))
+        if lift >= weight or not system.tethers:
+            return ""
+        return f"the wind lifts the kite with {lift:.3g} N, and it weighs {weight:.3g} N"
+
+    def _set_going(self, lowering: Lowering, machine: Machine) -> tuple[SteadyMotion, list[Scalar]]:
+        return self.case.set_going(lowering, machine, self._glide_ratio)
+
+    def _improve_speed(self, relaxation: Relaxation, start: SystemStructure) -> None:
+        """In crosswind flight, what the wing presses forwards with tells its glide angle."""
+        if flight := self.case.crosswind(start):
+            radial_w, along_w, _ = flight.axes_w
+            lift, _ = relaxation.pull_of(flight.wing, radial_w)
+            surplus = relaxation.push_of(flight.wing) @ along_w / max(lift, 1e-9)
+            ratio = self._glide_ratio
+            self._glide_ratio = 1 / float(np.clip(1 / ratio - surplus, 0.6 / ratio, 1.5 / ratio))
+            relaxation.meet_air(self._set_going)
+
+    def _balance(self, state: State, flow: dict[str, np.ndarray]) -> Balance:
+        machine = Machine(self.model, state, COUPLING_TOLERANCE)
+        for name, value in flow.items():
+            if name in machine.held and machine.held[name].shape == value.shape:
+                machine.held[name][...] = value
+        return Balance(self.lowering, *self._set_going(self.lowering, machine))
+
+    def _finish(self, balance: Balance) -> Trim | None:
+        if not solve(balance, self.tolerance):
+            return self._fail(self._imbalance(balance))
+        point = Trim.of(self.lowering, self.case, balance, Channels(self.lowering, balance.machine))
+        for wing in self.wings:
+            height = balance.machine.nodes["pos"][self.lowering.frames[wing.name].origin, 2]
+            if (
+                height < min(wing.base_w[2], 0) - 1e-6 <= wing.pos_w[2]
+                and self.case.elevation is None
+            ):
+                return self._fail(f"the wind does not keep wing {wing.name!r} off the ground")
+        if balance.motion.flight:
+            if balance.motion.orbit_rate <= 0:
+                return self._fail("the wing cannot make headway on this course")
+            if steering := steering_of(self.system):
+                (low, high), value = steering.range, point.value(f"actuator_value.{steering.name}")
+                if not low <= value <= high:
+                    return self._fail(
+                        f"this flight takes {steering.name} = {value:.3g}, "
+                        f"outside its range of {low:g} to {high:g}"
+                    )
+        return point
+
+    def _imbalance(self, balance: Balance) -> str:
+        residual = np.nan_to_num(abs(balance.probe.last_residual()), nan=np.inf)
+        part = self.model.block_names[self.model.u_index[0, residual.argmax()]]
+        cause = "Perhaps nothing holds it, or it never comes to rest"
+        if self.wings:
+            cause = "Perhaps the wind is too light, or the wing stalls or keeps turning"
+        return f"{part} is left with {residual.max():.3g} N out of balance. {cause}"
+
+    def _fail(self, reason: str) -> Trim | None:
+        self.reason = self.reason or reason
+        return None
+
+
+def _stiffen(balance: Balance, limit: float) -> None:
+    """Follow the equilibrium from soft lines to the real ones. On the way, taut lines stay taut."""
+    if (lines := balance.machine.rows.get(elastic_line)) is None:
+        return
+    fields = list(elastic_line.parameters)
+    real = lines[fields].copy()
+    while limit < real["ea"].max():
+        soften(lines, limit)
+        solve(balance, None)
+        lines[fields] = real
+        limit *= _STIFFENING
+
+
+def _alike(one: Case, other: Case) -> bool:
+    """Whether two cases have the same unknowns."""
+    keys = ("elevation", "steering", "reel_speed")
+    return all((getattr(one, key) is None) == (getattr(other, key) is None) for key in keys)

@@ -1,0 +1,104 @@
+"""What each line carries, in a trim or over a run, and how long to cut it."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from awe.analysis.equilibrium.point import Trim
+from awe.core.errors import InputError, Problem, Source
+from awe.structure.graph import components
+from awe.structure.system import SystemStructure
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+
+
+def line_loads(result: "Trim | xr.Dataset") -> "xr.Dataset":
+    """By segment: tension, strain, slack and margin. By actuator: the force against it.
+
+    Of a run, each is its worst over time, and `slack` is the share of the samples.
+    """
+    import xarray as xr
+
+    system = system_of(result)
+    if not (segments := system.segments.values()):
+        raise InputError(
+            Problem(Source(), "this system has no lines", "Add 'segments' or 'tethers'.")
+        )
+    tension = np.atleast_2d(result["tension"])
+    peak = tension.max(axis=0)
+    stiffness = np.array([segment.unit_stiffness for segment in segments])
+    breaking = np.array([segment.breaking_load for segment in segments])
+    # A rod pushes, and a line within one rigid body is not loaded at all.
+    ends = [(system.points[s.point_i].body, system.points[s.point_j].body) for s in segments]
+    can_sag = [
+        s.compression_frac < 1 and (not i or i != j)
+        for s, (i, j) in zip(segments, ends, strict=True)
+    ]
+    gains = np.reshape(
+        [[a.gains.get(name, 0) for name in system.segments] for a in system.actuators.values()],
+        (len(system.actuators), len(segments)),
+    )
+    against = tension @ gains.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variables = {
+            "tension": ("segment", peak, {"units": "N"}),
+            "least_tension": ("segment", tension.min(axis=0), {"units": "N"}),
+            "strain": ("segment", np.maximum(peak, 0) / stiffness, {"units": "1"}),
+            "slack": ("segment", (tension <= 0).mean(axis=0) * can_sag, {"units": "1"}),
+            "breaking_load": ("segment", breaking, {"units": "N"}),
+            "margin": ("segment", breaking / np.maximum(peak, 0), {"units": "1"}),
+            "actuator_force": ("actuator", (tension @ (gains != 0).T).max(axis=0), {"units": "N"}),
+            "actuator_effort": ("actuator", abs(against).max(axis=0), {"units": "J"}),
+        }
+    return xr.Dataset(
+        variables, {"segment": list(system.segments), "actuator": list(system.actuators)}
+    )
+
+
+def cut_list(result: "Trim | xr.Dataset") -> "pd.DataFrame":
+    """One row for each length of line: a tether, a rope over pulleys, or a segment."""
+    import pandas as pd
+
+    system, loads = system_of(result), line_loads(result)
+    number = {name: k for k, name in enumerate(system.segments)}
+    joins = [(number[p.segment_i], number[p.segment_j]) for p in system.pulleys.values()]
+    joins += [
+        (number[t.segments[0]], number[s]) for t in system.tethers.values() for s in t.segments
+    ]
+    tether_of = {
+        name: tether.name for tether in system.tethers.values() for name in tether.segments
+    }
+    pieces = pd.DataFrame(map(vars, system.segments.values())).assign(
+        line=components(len(number), joins),
+        tension=loads["tension"].values,
+        margin=loads["margin"].values,
+    )
+    rows = []
+    for _, line in pieces.groupby("line"):
+        ends = pd.concat([line["point_i"], line["point_j"]]).drop_duplicates(keep=False)
+        rows.append(
+            {
+                "line": tether_of.get(line["name"].iloc[0], " + ".join(line["name"])),
+                "from": ends.iloc[0] if len(ends) else "",
+                "to": ends.iloc[-1] if len(ends) else "",
+                "length_m": line["l0"].sum(),
+                "diameter_mm": 1000 * line["diameter"].max(),
+                "mass_kg": (line["l0"] * line["mass_per_length"]).sum(),
+                "tension_N": line["tension"].max(),
+                "breaking_load_N": line["breaking_load"].min(),
+                "margin": line["margin"].min(),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def system_of(result: "Trim | xr.Dataset") -> SystemStructure:
+    from awe.io.load import load_text
+
+    return (
+        result.system
+        if isinstance(result, Trim)
+        else load_text(result.attrs["input"], "the run's input")
+    )

@@ -1,0 +1,71 @@
+"""`awe modes`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from awe.cli import common
+from awe.cli import trim_options as options
+
+
+def modes(
+    file: common.File,
+    elevation: options.Elevation = None,
+    azimuth: options.Azimuth = None,
+    course: options.Course = None,
+    turn_rate: options.TurnRate = None,
+    steering: options.Steering = None,
+    reel_speed: options.ReelSpeed = None,
+    tunnel: options.Tunnel = False,
+    count: Annotated[int, typer.Option(min=1, help="How many of the slowest to list.")] = 15,
+    turning: Annotated[
+        bool, typer.Option("--turning", help="Add the turn-rate gain and the tightest turn.")
+    ] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A figure of poles and shapes, or a .csv.")
+    ] = None,
+    assignments: common.Set = None,
+    json: common.Json = False,
+) -> None:
+    """Linearise about the trim, and list the modes of motion."""
+    system, case = options.system_and_case(locals())
+
+    import awe
+
+    point = awe.trim(system, **case)
+    model = point.linear_model
+    found = model.modes()
+    table = found[["frequency", "damping_ratio", "growth_rate", "grows", "motion"]].to_pandas()
+    place = {key: case[key] for key in ("elevation", "azimuth", "course") if key in case}
+    turn = awe.turning(system, **place) if turning else None
+    if output and output.suffix.lower() == ".csv":
+        from awe.io.spreadsheet import write_csv
+
+        write_csv(table.reset_index(), output)
+    elif output:
+        from awe.plots.equilibrium import plot_modes
+        from awe.plots.saving import save_figure
+
+        save_figure(plot_modes(point, found), output)
+    if json:
+        summary: dict[str, Any] = {
+            "eigenvalues": [[value.real, value.imag] for value in model.eigenvalues],
+            "stable": model.stable,
+            "residual": point.residual,
+            "modes": table.reset_index().to_dict("records"),
+        }
+        common.print_json(summary | ({"turning": asdict(turn)} if turn else {}))
+        return
+    growing = int(table["grows"].sum())
+    print(f"Unstable: {growing} of" if growing else "Stable: none of", len(table), "modes grow.")
+    print(f"{'mode':>4} {'Hz':>9} {'damping':>8} {'growth 1/s':>11}  what moves")
+    for mode, row in table[(table.index <= count) | table["grows"]].iterrows():
+        figures = f"{row.frequency:9.4g} {row.damping_ratio:z8.3f} {row.growth_rate:z11.4g}"
+        print(f"{mode:4} {figures}  {row.motion}")
+    if turn:
+        print(
+            f"Turn-rate gain {turn.gain:.3g} rad/m. The tightest turn has a radius of "
+            f"{turn.radius:.3g} m, at steering {turn.steering:.3g}; {turn.limited_by} limits it."
+        )

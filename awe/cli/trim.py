@@ -1,0 +1,188 @@
+"""`awe trim`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from awe.cli import common
+from awe.cli import trim_options as options
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from awe.analysis.equilibrium.point import Trim
+
+_WING_RESULTS = ("elevation", "azimuth", "heading", "alpha", "sideslip", "apparent_speed")
+_HEADLINES = ("tether_force", *_WING_RESULTS, "reel_speed", "actuator_value")
+_MOST_COORDINATES_JUDGED = 600
+
+
+def trim(
+    file: common.File,
+    elevation: options.Elevation = None,
+    azimuth: options.Azimuth = None,
+    course: options.Course = None,
+    turn_rate: options.TurnRate = None,
+    steering: options.Steering = None,
+    reel_speed: options.ReelSpeed = None,
+    tunnel: options.Tunnel = False,
+    hold: options.Hold = None,
+    free: options.Free = None,
+    vary: Annotated[
+        str | None, typer.Option(metavar="PATH=RANGE", help="Follow the trim along one input.")
+    ] = None,
+    derivative: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Differentiate by an input. Repeatable."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A figure, a .csv or a .nc.")
+    ] = None,
+    assignments: common.Set = None,
+    json: common.Json = False,
+) -> None:
+    """Find the equilibrium. A tethered kite parks, with its controller off."""
+    import awe
+
+    system, case = options.system_and_case(locals())
+    if vary:
+        _vary(system, case, vary, output, json)
+        return
+    point = awe.trim(system, **case)
+    slopes = awe.derivatives(point, derivative) if derivative else None
+    summary = _summary(point)
+    if slopes is not None:
+        summary["derivatives"] = {
+            path: {
+                name: row.to_series().to_dict()
+                for name, row in slopes.sel(input=path).items()
+                if row.ndim == 1
+            }
+            for path in derivative or ()
+        }
+    if output:
+        _write(point.dataset.assign_attrs(input=point.system.to_yaml()), output, point)
+    if json:
+        common.print_json(summary)
+        return
+    print("\n".join(_report(point, summary)))
+    if slopes is not None:
+        print(f"\nDerivatives\n{_table(slopes).T.to_string(float_format='{:.5g}'.format)}")
+
+
+def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, json: bool) -> None:
+    import awe
+    from awe.cli.progress import progress_printer
+
+    path, _, values = vary.partition("=")
+    branch = awe.continuation(
+        system,
+        path.strip(),
+        common.parse_range(values, "--vary"),
+        progress=progress_printer(),
+        **case,
+    )
+    table = _table(branch).assign(status=branch.status.values, reason=branch.reason.values)
+    failed = int((table["status"] == "failed").sum())
+    if output:
+        _write(branch.assign_attrs(input=system.to_yaml()), output, table=table.reset_index())
+    if json:
+        rows = table.reset_index().to_dict("records")
+        common.print_json(
+            {"cases": len(table), "failed": failed, "limit": branch.limit, "trims": rows}
+        )
+    else:
+        print(table.drop(columns="reason").to_string(float_format="{:.5g}".format, na_rep=""))
+        if branch.limit == branch.limit:
+            print(f"The branch ends at {branch.along} = {branch.limit:.5g}.")
+    if failed:
+        first = table["reason"][table["status"] == "failed"].iloc[0]
+        common.note(f"{failed} of {len(table)} failed. The first: {first}")
+        raise typer.Exit(1)
+
+
+def _table(data: "xr.Dataset") -> Any:
+    """A column for each main result, and a row for each trim."""
+    import pandas as pd
+
+    columns = {}
+    for name in [name for name in _HEADLINES if name in data] or ["tension"]:
+        parts = data[name].to_pandas()
+        for part in parts:
+            columns[f"{name}.{part}" if parts.shape[1] > 1 else name] = parts[part]
+    return pd.DataFrame(columns)
+
+
+def _write(
+    data: "xr.Dataset", output: Path, point: "Trim | None" = None, table: Any = None
+) -> None:
+    from awe.io.results import write_result
+    from awe.io.spreadsheet import write_csv
+
+    if output.suffix.lower() == ".nc":
+        write_result(data, output)
+    elif output.suffix.lower() == ".csv":
+        write_csv(_table(data.expand_dims("trim")) if table is None else table, output)
+    else:
+        from awe.plots.equilibrium import plot_branch, plot_loads
+        from awe.plots.saving import save_figure
+
+        save_figure(plot_loads(point) if point else plot_branch(data), output)
+
+
+def _summary(point: "Trim") -> dict[str, Any]:
+    def by_name(variable: str) -> dict[str, Any]:
+        if variable not in point.variables:
+            return {}
+        return dict(
+            zip(point.labels[point.variables[variable].dims[0]], point[variable], strict=True)
+        )
+
+    of_wings = {key: by_name(key) for key in (*_WING_RESULTS, "aero_force_w", "stalled_share")}
+    keys = "pos_w", "tension", "tether_force", "anchor_force_w", "reel_speed", "winch_torque"
+    return {
+        "status": "stalled" if point.is_stalled else "ok",
+        "residual": point.residual,
+        "stable": point.stable if len(point.U) <= _MOST_COORDINATES_JUDGED else None,
+        "inputs": point.inputs,
+        **{key: by_name(key) for key in (*keys, "actuator_value", "q")},
+        "wings": {
+            wing: {key: values.get(wing) for key, values in of_wings.items()}
+            for wing in point.system.wings
+        },
+    }
+
+
+def _report(point: "Trim", summary: dict[str, Any]) -> list[str]:
+    verdict = {
+        True: "It is stable.",
+        False: "With no controller it is unstable: see `awe modes`.",
+        None: "For its stability, run `awe modes`.",
+    }
+    lines = [f"In equilibrium to {point.residual:.2g} N. {verdict[summary['stable']]}"]
+    lines += [f"{path} = {value:.6g}" for path, value in point.inputs.items()]
+    for name, wing in summary["wings"].items():
+        stalled = (
+            f", with {wing['stalled_share']:.0%} of its panels stalled"
+            if wing["stalled_share"]
+            else ""
+        )
+        lines.append(
+            f"Wing {name!r} is at elevation {wing['elevation']:.2f}° "
+            f"and azimuth {wing['azimuth']:z.2f}°, "
+            f"at alpha {wing['alpha']:.2f}° in {wing['apparent_speed']:.2f} m/s of air{stalled}."
+        )
+    lines += [
+        f"Tether {name!r} pulls {force:,.1f} N." for name, force in summary["tether_force"].items()
+    ]
+    if not summary["tether_force"]:
+        for name, force_w in list(summary["anchor_force_w"].items())[:8]:
+            parts = ", ".join(f"{part:z.5g}" for part in force_w.round(6))
+            lines.append(f"Fixed point {name!r} carries [{parts}] N.")
+    lines += [
+        f"Winch {name!r} reels at {v:.3g} m/s." for name, v in summary["reel_speed"].items() if v
+    ]
+    lines += [f"Actuator {name!r} is at {v:z.4g}." for name, v in summary["actuator_value"].items()]
+    lines += [f"Coordinate {name!r} is at {v:z.6g}." for name, v in summary["q"].items()]
+    return lines

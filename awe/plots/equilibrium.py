@@ -1,0 +1,151 @@
+"""Figures of trims: the loaded shape, a branch of trims, and the modes."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from awe.analysis.equilibrium.point import Trim
+from awe.analysis.line_loads import system_of
+from awe.core.arrays import Floats
+from awe.plots.text import literal
+from awe.structure.system import SystemStructure
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_VIEWS = {"front": (1, 2), "side": (0, 2), "top": (0, 1)}
+_BRANCH_RESULTS = ("tether_force", "elevation", "alpha", "apparent_speed", "reel_speed")
+_SHAPES_DRAWN = 6
+
+
+def plot_loads(result: "Trim | xr.Dataset") -> Figure:
+    """The loaded shape over the drawn one, coloured by tension. Of a run, at its highest load."""
+    system = system_of(result)
+    now = _at_highest_load(result.dataset if isinstance(result, Trim) else result)
+    loaded, drawn = now.pos_w.values, np.array([p.pos_w for p in system.points.values()])
+    ends, near, frame = _ends(system), np.ones(len(system.segments), bool), "w"
+    if wing := next(iter(system.wings.values()), None):  # close up, in the wing's own frame
+        pose = now.sel(body=wing.name)
+        loaded = (loaded - pose.body_pos_w.values) @ pose.R_b_to_w.values
+        drawn, frame = (drawn - wing.pos_w) @ wing.R_b_to_w, "b"
+        near = _off_tether(system)
+    tension = now.tension.values[near] if near.any() else np.zeros(0)
+    ends, taut = ends[near], tension > 0
+    figure = Figure(figsize=(13, 6), layout="constrained")
+    norm = PowerNorm(0.5, 0, tension.max(initial=1e-9))
+    for axes, (view, columns) in zip(figure.subplots(1, 3), _VIEWS.items(), strict=True):
+        before, after = (points[:, columns][ends] for points in (drawn, loaded))
+        _lines(axes, before, colors="0.8", linewidths=1, label="as drawn")
+        _lines(axes, after[~taut], colors="0.3", linestyles=":", label="slack or pushing")
+        lines = _lines(axes, after[taut], array=tension[taut], norm=norm, cmap="turbo")
+        across, up = (f"${'xyz'[k]}_{frame}$ (m)" for k in columns)
+        axes.set(title=view, xlabel=across, ylabel=up)
+    figure.colorbar(lines, ax=figure.axes, label="tension (N)", shrink=0.8)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    figure.suptitle("Line loads" + (f" at t = {float(now.time):g} s" if "time" in now else ""))
+    return figure
+
+
+def plot_branch(branch: "xr.Dataset") -> Figure:
+    """The main results of `awe.continuation` against its input."""
+    path = branch.attrs["along"]
+    names = [n for n in _BRANCH_RESULTS if n in branch and branch[n].fillna(0).any()] or ["tension"]
+    figure = Figure(figsize=(8, 1 + 2 * len(names)), layout="constrained")
+    rows = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
+    stalled = (branch.status == "stalled").values
+    for axes, name in zip(rows, names, strict=True):
+        inputs, values = branch[path].values, branch[name].values
+        axes.plot(inputs, np.where(stalled[:, None], np.nan, values), ".-")
+        axes.plot(inputs[stalled], values[stalled], "kx")
+        if np.isfinite(branch.limit):
+            axes.axvline(branch.limit, color="0.5", ls="--")
+        axes.set_ylabel(f"{name.replace('_', ' ')} ({branch[name].units})")
+        axes.grid(alpha=0.3)
+    rows[-1].set_xlabel(literal(path))
+    notes = ["Trims", *["crosses are stalled"] * bool(stalled.any())]
+    figure.suptitle(
+        "; ".join(notes + ["the branch ends at the dashes"] * bool(np.isfinite(branch.limit)))
+    )
+    return figure
+
+
+def plot_modes(point: Trim, modes: "xr.Dataset") -> Figure:
+    """The pole map, and the shapes of the growing and the slowest oscillating modes."""
+    figure = Figure(figsize=(14, 7.5), layout="constrained")
+    left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
+    poles, growth, omega = (
+        left.subplots(),
+        modes.growth_rate.values,
+        2 * np.pi * modes.frequency.values,
+    )
+    for sign in (1, -1):
+        poles.scatter(
+            growth, sign * omega, c=np.where(modes.grows, "tab:red", "tab:blue"), marker="x"
+        )
+    poles.axvline(0, color="k", lw=0.8)
+    poles.set_xscale("symlog", linthresh=0.1)
+    poles.set_yscale("symlog", linthresh=0.1)
+    poles.set(title="Poles", xlabel="growth rate (1/s)", ylabel="angular frequency (rad/s)")
+    poles.grid(alpha=0.3)
+    chosen = np.lexsort((omega == 0, ~modes.grows.values))[:_SHAPES_DRAWN]
+    for axes, k in zip(right.subplots(2, 3).flat, chosen, strict=False):
+        mode = modes.isel(mode=k)
+        poles.annotate(
+            str(int(mode.mode)), (growth[k], omega[k]), (4, 4), textcoords="offset points"
+        )
+        _mode_shape(axes, point, mode.shape_w.values)
+        motion = str(mode.motion.item()).replace(", ", "\n")
+        figures = f"{float(mode.frequency):.3g} Hz, damping {float(mode.damping_ratio):.2f}"
+        axes.set_title(literal(f"{int(mode.mode)}: {figures}\n{motion}"), fontsize=9)
+    for axes in right.axes[len(chosen) :]:
+        axes.set_visible(False)
+    return figure
+
+
+def _mode_shape(axes: Any, point: Trim, shape_w: Floats) -> None:
+    """In the view that shows most of it, and close up if the kite turns or flexes."""
+    if not shape_w.size:
+        return
+    system, pos_w, ends = point.system, point["pos_w"], _ends(point.system)
+    kite = ends[_off_tether(system)]
+    if system.wings and kite.size and np.ptp(shape_w[np.unique(kite)], axis=0).max() > 0.3:
+        ends = kite
+    shown = np.unique(ends) if ends.size else np.arange(len(pos_w))
+    columns = max(
+        _VIEWS.values(),
+        key=lambda view: (shape_w[shown][:, view] ** 2).sum() * (1 + 0.2 * (2 in view)),
+    )
+    moved_w = pos_w + 0.12 * np.ptp(pos_w[shown], axis=0).max() * shape_w
+    for points, colour in (pos_w, "0.75"), (moved_w, "tab:blue"):
+        _lines(axes, points[:, columns][ends], colors=colour, linewidths=0.9)
+        axes.plot(*points[shown][:, columns].T, ".", color=colour, ms=3)
+    axes.set(xlabel=f"{'xyz'[columns[0]]} (m)", ylabel=f"{'xyz'[columns[1]]} (m)")
+
+
+def _lines(axes: Any, ends: Floats, **style: Any) -> LineCollection:
+    lines = axes.add_collection(LineCollection(list(ends), **style))
+    axes.autoscale()
+    axes.set_aspect("equal", "datalim")
+    return lines
+
+
+def _ends(system: SystemStructure) -> np.ndarray:
+    number = {name: k for k, name in enumerate(system.points)}
+    pairs = [(number[s.point_i], number[s.point_j]) for s in system.segments.values()]
+    return np.reshape(pairs, (-1, 2)).astype(int)
+
+
+def _off_tether(system: SystemStructure) -> np.ndarray:
+    """Or every segment, if there are no others."""
+    tethered = [name for tether in system.tethers.values() for name in tether.segments]
+    others = ~np.isin(list(system.segments), tethered)
+    return others if others.any() else ~others
+
+
+def _at_highest_load(run: "xr.Dataset") -> "xr.Dataset":
+    if "time" not in run.dims:
+        return run
+    return run.isel(time=int(run.tension.values.max(axis=1).argmax()))

@@ -1,0 +1,48 @@
+import json
+
+import pandas as pd
+import pytest
+from pytest import approx
+from typer.testing import CliRunner
+
+import awe
+from awe.cli.app import app
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def command(line, status=0):
+        done = CliRunner().invoke(app, line.split(), catch_exceptions=False)
+        assert done.exit_code == status
+        return json.loads(done.stdout) if "--json" in line else done.stdout
+
+    return command
+
+
+def test_trim_prints_and_stores_its_results(run):
+    point = run("trim soft_kite --derivative depower -o trim.nc --json")
+    assert point["residual"] < 1e-3
+    assert point["tether_force"]["main"] == point["tension"]["main_seg_1"]
+    assert point["pos_w"]["ground"] == [0, 0, 0]
+    assert point["wings"]["kite"].keys() >= {"elevation", "azimuth", "alpha", "aero_force_w"}
+    assert point["derivatives"]["depower"]["alpha"]["kite"] < 0
+    stored = run("loads trim.nc -o loads.png --json")["segments"]
+    assert stored["main_seg_1"]["tension"] == approx(point["tether_force"]["main"])
+    assert awe.load_result("trim.nc").alpha.item() == approx(point["wings"]["kite"]["alpha"])
+
+
+def test_failed_trims_of_a_branch_have_no_numbers(run):
+    run("trim soft_kite --vary environment.wind.speed=7,2 -o branch.csv", status=1)
+    table = pd.read_csv("branch.csv")
+    assert list(table["status"]) == ["attached", "failed"]
+    assert list(table["tether_force"].isna()) == [False, True]
+
+
+def test_modes_lists_and_draws(run, tmp_path):
+    modes = run("modes pendulum -o modes.png --json")
+    assert modes["eigenvalues"][0] == approx([0, 0.992], abs=1e-3)
+    assert "Turn-rate gain" in run("modes rigid_kite --turning -o kite.png")
+    run("trim rigid_kite --vary depower=0:0.1:0.05 -o branch.png")
+    assert len(list(tmp_path.glob("*.png"))) == 3
