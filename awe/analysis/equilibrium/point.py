@@ -16,7 +16,7 @@ from awe.engine.layout import Task
 from awe.engine.machine import Machine
 from awe.engine.model import Model, State
 from awe.io.results import RESULT_FORMAT
-from awe.laws.reels import governed_drum
+from awe.laws.station import governed_drum
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Winch
 from awe.structure.system import SystemStructure
