@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from time import perf_counter
+from time import thread_time
 from typing import TYPE_CHECKING, Any, Literal
 
 from awe.analysis.channels import Channels
@@ -160,7 +160,7 @@ class Simulation:
         """Advance to the time `end`, or to an event before it, and record a sample."""
         if self.status != "ok":
             raise SolveError(f"The run has ended. {self.message}", self.result())
-        began, start = perf_counter(), self.time
+        began, start = thread_time(), self.time
         try:
             while self.time < end:
                 self._advance(end)
@@ -172,7 +172,7 @@ class Simulation:
             raise SolveError(self.message, self.result()) from error.__cause__
         if self.time > start:
             self.recorder.record(self.time)
-        self._busy += perf_counter() - began
+        self._busy += thread_time() - began
 
     def end(self, status: str, message: str) -> None:
         self.status, self.message = status, message
@@ -196,7 +196,7 @@ class Simulation:
 
     @property
     def real_time_factor(self) -> float:
-        """Simulated time over the time spent stepping, controlling and recording."""
+        """Simulated time over the CPU time spent stepping, controlling and recording."""
         return (self.time - self._began) / self._busy if self._busy else math.nan
 
     def result(self) -> "xr.Dataset":

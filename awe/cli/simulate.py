@@ -8,7 +8,7 @@ import typer
 
 from awe.cli import common
 from awe.cli.progress import progress_printer
-from awe.core.errors import SolveError
+from awe.core.errors import InputError, Problem, SolveError, Source
 
 if TYPE_CHECKING:
     from awe.analysis.simulation import Simulation
@@ -69,6 +69,9 @@ def simulate(
 
     given: dict[str, Any] = read_commands(commands) if commands else {}
     given |= common.parse_assignments(command, "--command")
+    if output and output.suffix.lower() not in (".nc", ".nc4", ".h5", ""):
+        found, remedy = "a run is written as netCDF", "End the name in .nc."
+        raise InputError(Problem(Source(str(output)), found, remedy))
     for target in filter(None, (output, snapshot)):
         require_writable(target)
     simulation = Simulation(

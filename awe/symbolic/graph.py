@@ -30,7 +30,9 @@ class Graph:
 
     def lower_all(self, expressions: list[Expr]) -> list[Expr]:
         """Add the steps that compute `expressions`, and return their values."""
-        shared, reduced = sympy.cse(expressions, sympy.numbered_symbols("_s", real=True))
+        shared, reduced = sympy.cse(
+            expressions, sympy.numbered_symbols("_s", real=True), order="none"
+        )
         for name, expression in shared:
             self._lowered[name] = self.lower(expression)
         return [self.lower(expression) for expression in reduced]

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core import event
 from numba.extending import register_jitable
 
 from awe.symbolic.cache import cache_folder, sources_of
@@ -47,8 +48,6 @@ def jitable(function: Any = None, /, *, inline: bool = False) -> Any:
 
 def compile_callback(function: Callable[..., Any], signature: Any, folder: Path) -> Any:
     """Compile a function that is called by its address, or load it from `folder`."""
-    if not any(folder.glob(f"*/*.{function.__name__}-*.nbc")):
-        announce_compilation()
     with caching_in(folder):
         return numba.cfunc(signature, cache=True, **OPTIONS)(function)
 
@@ -58,6 +57,20 @@ def announce_compilation() -> None:
     logging.getLogger("awe").warning(
         "Compiling kernels. This takes under a minute, once; later runs load them from the cache."
     )
+
+
+class _Announcer(event.Listener):
+    """Numba runs its passes only for what is not in the cache."""
+
+    def on_start(self, started: Any) -> None:
+        if str(started.data["module"]).startswith(("awe.", "awe_kernel")):
+            announce_compilation()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:run_pass", _Announcer())
 
 
 def folder_of(function: Callable[..., Any]) -> Path:

@@ -66,6 +66,7 @@ def test_interrupt_keeps_the_log(tmp_path):
     [
         (["simulate", "soft_kite", "--command", "steer=1"], "Did you mean 'steering'"),
         (["simulate", "pendulum", "-o", "."], "cannot be written"),
+        (["simulate", "pendulum", "-o", "run.csv"], "End the name in .nc"),
         (["plot", "missing.nc"], "no such file"),
         (["plot", sys.executable], "no netCDF"),
     ],
