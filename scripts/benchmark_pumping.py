@@ -42,9 +42,7 @@ def fastest(*flights):
 
 def cycle():
     eights, pumping = fastest((awe.load(V3), {}), (kite("V3", 10, 1), {}))
-    print(
-        f"V3 cycles in turbulence: {pumping:.0f} times real time, {pumping / eights:.0%} of eights"
-    )
+    print(f"V3 in turbulence: {pumping:.0f} times real time, {pumping / eights:.0%} of eights")
 
 
 def plugin():

@@ -21,8 +21,6 @@ from awe.structure.system import SystemStructure
 _CLEARANCE_IN_SPANS = 3.0
 _PULL_UP_BELOW = 0.5
 """As a share of the figure's clearance."""
-_NEAR_STALL = 0.25
-"""Within this share of the way from stall to no lift, steering is gentle."""
 _LOOK_AHEAD = 1.0
 _TICKS_PER_FIT = 20
 
@@ -42,8 +40,7 @@ class Autopilot:
         actuator = system.actuators[system.control.steering]
         trial = TRIAL_STEERING * travel_of(actuator)
         gain = turn_rate_gain(machine.model, start, wing.name, self._drive(actuator.name), trial)
-        no_lift, stall = lift_range(wing.surface_b) if wing.surface_b else (-math.pi, -math.pi)
-        self.steering = Steering(actuator, gain, span, stall - _NEAR_STALL * (stall - no_lift))
+        self.steering = Steering(actuator, gain, span)
         self._min_height = control.min_height or _CLEARANCE_IN_SPANS * span
         self._pattern = self.depower = self.cycle = None
         if control.mode != "park":
@@ -71,8 +68,8 @@ class Autopilot:
         if self._pattern and (not cycle or cycle.flies_figure):
             if tick % _TICKS_PER_FIT == 0:
                 self._pattern.fit(now.distance, now.apparent_speed)
-            tilt = cycle.relief.tilt if cycle else 0.0
-            aim = self._pattern.aim(now, azimuth, tilt, downwind)
+            tilt, gently = (cycle.relief.tilt, cycle.relief.is_wary) if cycle else (0.0, False)
+            aim = self._pattern.aim(now, azimuth, tilt, downwind, gently)
             aim = self._off_the_ground(aim, now)
         else:
             aim = parked(now, azimuth - downwind, downwind)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from awe.control.bearings import Bearings, clip, wrap
+from awe.control.bearings import Bearings, between, clip, wrap
 from awe.core.arrays import Floats
 
 # In seconds: to drift back to the parking plane, to regain the path, and the steering's lag.
@@ -89,8 +89,13 @@ class Figure:
         self.miss = math.inf
         """The angle between the wing and that point."""
 
-    def aim(self, now: Bearings, azimuth: float, tilt: float, downwind: float, lag: float) -> Aim:
-        """Follow the figure, turned to `azimuth` and raised by `tilt`. The steering has a `lag`."""
+    def aim(
+        self, now: Bearings, azimuth: float, tilt: float, downwind: float, lag: float, gently: bool
+    ) -> Aim:
+        """Follow the figure, turned to `azimuth` and raised by `tilt`. The steering has a `lag`.
+
+        A wing that is off the figure dives straight for it, unless it is to come down `gently`.
+        """
         sin_az, cos_az = math.sin(now.azimuth - azimuth), math.cos(now.azimuth - azimuth)
         sin_el, cos_el = math.sin(now.elevation), math.cos(now.elevation)
         radial, sideways, upwards = _lowered(
@@ -103,15 +108,20 @@ class Figure:
         tangent = self._tangents[place]
         along = math.atan2(_dot(tangent, sideways), _dot(tangent, upwards))
         abreast, aside = _dot(radial, tangent), _dot(radial, self._normals[place])
-        self.miss, past = math.hypot(abreast, aside), clip(abreast, self._spacing)
-        along += past * self._curvatures[place]
+        # Between the planes across the path here and at the next point, which fan out in a bend.
+        between_planes = abreast - _dot(radial, self._tangents[(place + 1) % _POINTS])
+        share = between(abreast / between_planes, 0, 1) if between_planes > 0 else 0.0
+        self.miss, past = math.hypot(abreast, aside), share * self._spacing
+        along += past * self._curvature_at(place + share / 2)
+        aside += share * (_dot(radial, self._normals[(place + 1) % _POINTS]) - aside)
         speed = max(now.crossing_speed, now.wind_speed, 1.0)
         angular_speed = speed / now.distance
         off_path = aside / ((_REJOINING_TIME + _REJOINING_LAGS * lag) * angular_speed)
-        course = along - clip(math.atan(off_path), _STEEPEST_APPROACH)
+        approach = math.atan(off_path)
+        course = along - (clip(approach, _STEEPEST_APPROACH) if gently else approach)
         ahead = place + (past + (_LEAD_TIME + lag) * angular_speed) / self._spacing
         turn_rate = angular_speed * self._curvature_at(ahead) / (1 + off_path**2)
-        if self.shape.pattern == "circle" or self.shape.sense < 0:
+        if not gently or self.shape.pattern == "circle" or self.shape.sense < 0:
             return Aim(course + _crab(now, downwind, course, speed), turn_rate)
         # With up loops the nose never passes straight down, even on the way to the figure.
         course = clip(course, max(abs(along), _STEEPEST_DIVE))
@@ -122,9 +132,10 @@ class Figure:
         if self.place is None:
             self.place = self._nearest_entry(radial)
         for _ in range(_POINTS // 20):
-            if _dot(radial, self._tangents[self.place]) < self._spacing / 2:
+            following: int = (self.place + 1) % _POINTS
+            if _dot(radial, self._tangents[following]) < 0:
                 break
-            self.place = (self.place + 1) % _POINTS
+            self.place = following
         return self.place
 
     def _nearest_entry(self, radial: Vector) -> int:

@@ -55,9 +55,9 @@ class Pattern:
         clear = math.asin(min(self._min_height / distance, 1))
         self._least_tilt = min(max(clear - self.lowest, 0.0), self.most_tilt)
 
-    def aim(self, now: Bearings, azimuth: float, tilt: float, downwind: float) -> Aim:
+    def aim(self, now: Bearings, azimuth: float, tilt: float, downwind: float, gently: bool) -> Aim:
         tilt = max(tilt, self._least_tilt)
-        return self.figure.aim(now, azimuth, tilt, downwind, self._steering.actuator.delay)
+        return self.figure.aim(now, azimuth, tilt, downwind, self._steering.actuator.delay, gently)
 
     def save(self) -> dict[str, Any]:
         return {"size": self._size, "place": self.figure.place, "least_tilt": self._least_tilt}

@@ -33,9 +33,9 @@ _UNLOADING, _AFTER_UNLOADING = 0.2, 0.1
 _SLOWEST, _NEAR_ZENITH = 0.4, 0.3
 # As shares of the stroke.
 FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
-_OVERRUN_MEMORY = 0.7
-_TOO_SHORT, _LAST_PULL = 0.02, 0.4
-"""Over this share below its shortest, the least pull fades to that share of the weight."""
+_OVERRUN_MEMORY = 0.85
+_TOO_SHORT, _LAST_PULL = 0.02, 0.25
+"""Over this share about its shortest, the least pull fades to that share of the weight."""
 _LEAST_ORDERED_LIFT = 0.1
 """A user who sets `depower_in` may take the wing this near to no lift."""
 _ON_FIGURE = math.radians(4)
@@ -218,7 +218,7 @@ class Cycle:
         state.speed += clip(speed - state.speed, _GENTLE_ACCELERATION * SLOW_PERIOD)
         if not self._control.min_force:
             parked = _PARKED_LIFT * HALF_DENSITY * self._area * round(state.wind, 1) ** 2
-            room = 1 + (self.station.length / self._shortest - 1) / _TOO_SHORT
+            room = 0.5 + (self.station.length / self._shortest - 1) / _TOO_SHORT
             least = max(least, min(parked, self.relief.most_pull / 4)) * min(room, 1)
             least = max(least, _LAST_PULL * self._least)
         if self._speed_input not in self._inputs.manual:

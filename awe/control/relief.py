@@ -79,9 +79,13 @@ class Relief:
     def is_active(self) -> bool:
         return self._now.tilt > 0 or self._now.shed > 0
 
+    @property
+    def is_wary(self) -> bool:
+        """Whether a dive could load the wing faster than its winch can follow."""
+        return self.is_active and self._winch.max_acceleration < math.inf
+
     def enter_from_above(self) -> None:
-        is_limited = max(self.most_pull, self._winch.max_acceleration) < math.inf
-        self._now.entry = self._pattern.most_tilt if is_limited else 0.0
+        self._now.entry = self._pattern.most_tilt if self.is_wary else 0.0
 
     def speed_to_come(self, now: Bearings, downwind: float, on_figure: bool) -> float:
         """The reel speed that the limit on the pull will soon need. A slow winch starts early."""

@@ -3,16 +3,17 @@
 from typing import Any
 
 from awe.control.agent import PERIOD
-from awe.control.bearings import Bearings, clip, wrap
+from awe.control.bearings import Bearings, between, clip, wrap
 from awe.control.guidance import Aim
 from awe.structure.parts import Actuator
 
 # A heading error decays while the air passes this many spans, but no faster than a tape follows.
 _SPANS_TO_CORRECT = 2.0
 _FASTEST_CORRECTION = 2.0
-# As shares of the steering's travel to one side. Hard steering at low speed stalls a wing tip.
-_MOST_CORRECTION = 0.5
-_FULL_CORRECTION = 0.9
+# As shares of the steering's travel to one side. Hard steering at low speed stalls a wing tip,
+# so a correction goes past the first only to turn on a radius of some spans.
+_SPANS_TO_TURN = 2.8
+_MOST_CORRECTION = 0.5, 0.9
 TRIAL_STEERING = 0.15
 # The neutral steering is learnt, at this share of the correction rate, while the error is small.
 _TRIM_RATE = 0.05
@@ -25,11 +26,14 @@ _PLANNED_RATE = 0.7
 class Steering:
     """Inverts the turn-rate law, rate = gain * airspeed * steering."""
 
-    def __init__(self, actuator: Actuator, gain: float, span: float, gentle_above: float) -> None:
+    def __init__(self, actuator: Actuator, gain: float, span: float) -> None:
         self.actuator, self.gain, self._span = actuator, gain, span
-        self._gentle_above = gentle_above
         self._travel = travel_of(actuator)
         self._neutral = actuator.value
+        tight = 1 / (abs(gain) * _SPANS_TO_TURN * span) if gain else 0.0
+        self._most_correction = between(
+            tight, *(share * self._travel for share in _MOST_CORRECTION)
+        )
         self._turns_to_come = [0.0] * round(actuator.delay / PERIOD)
         """What each command that the delay still holds back will add to the heading."""
 
@@ -47,8 +51,7 @@ class Steering:
         airspeed = max(now.apparent_speed, 1.0)
         urgency = min(airspeed / (_SPANS_TO_CORRECT * self._span), _FASTEST_CORRECTION)
         per_turn_rate = 1 / (self.gain * airspeed)
-        most = _MOST_CORRECTION if now.alpha > self._gentle_above else _FULL_CORRECTION
-        correction = clip(per_turn_rate * urgency * error, most * self._travel)
+        correction = clip(per_turn_rate * urgency * error, self._most_correction)
         steering = self._neutral + per_turn_rate * aim.turn_rate + correction
         low, high = self.actuator.range
         if low < steering < high and abs(error) < _TRIM_BELOW:
