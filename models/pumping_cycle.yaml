@@ -5,7 +5,7 @@ winches:
   - name: winch
     max_force: 8 kN
     max_speed: 8
-    max_acceleration: 6
+    max_acceleration: 8
     max_power: 50 kW
     efficiency: 0.9
     drum_radius: 0.25

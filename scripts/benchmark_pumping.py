@@ -58,9 +58,8 @@ def curve():
     wall = time.perf_counter() - began
     while not (cpu := sum(os.times()[2:4])) or time.perf_counter() < began + wall + 1:
         time.sleep(0.1)  # for the workers to end, which is when their time is counted
-    print(
-        f"Ten points, {(result.status == 'ok').sum().item()} flown: {wall:.0f} s, {cpu:.0f} s of CPU"
-    )
+    flown = (result.status == "ok").sum().item()
+    print(f"Ten points, {flown} flown: {wall:.0f} s, {cpu:.0f} s of CPU")
 
 
 def log():

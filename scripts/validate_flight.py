@@ -26,6 +26,8 @@ FIT = {
     "actuators.depower.segments.88.l0": (0.3, 1.0),
     "points.1.area": (0.25, 2.5),
 }
+FOUND = dict(zip(FIT, (0.65, 1.3), strict=True))
+"""What this script finds. A test flies it."""
 FIT_ON = 5, 19, 33, 47, 61, 75
 
 

@@ -96,6 +96,7 @@ class Logger(Recorder):
         require_writable(path)
         self._target, self._attributes = path, attributes
         self._path = path.with_suffix(f".part{path.suffix}")
+        self._opened: xr.Dataset | None = None
         self._written, self._due = 0, monotonic() + _SECONDS_PER_WRITE
 
     def record(self, time: float) -> None:
@@ -111,9 +112,12 @@ class Logger(Recorder):
 
     def dataset(self, attributes: dict[str, Any]) -> "xr.Dataset":
         self.close()
-        return load_result(self._target, lazily=True)
+        self._opened = load_result(self._target, lazily=True)
+        return self._opened
 
     def _write(self, attributes: dict[str, Any]) -> None:
+        if self._opened is not None:
+            self._opened.close()  # it opens again when it is read
         if not self._written:
             growing = ["time", "cycle"] if self._cycles else ["time"]
             write_result(super().dataset(attributes), self._path, growing)

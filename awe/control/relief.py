@@ -14,8 +14,8 @@ from awe.control.depower import Depower
 from awe.control.pattern import Pattern
 from awe.control.station import GroundStation
 
-MARGIN = 0.9
-"""The share of the winch's limits on force and power that is used. Gusts take the rest."""
+MARGIN, POWER_MARGIN = 0.9, 0.85
+"""The shares of the winch's limits that are used. Gusts take the rest."""
 HALF_DENSITY = 0.6
 
 # Shares of the winch's top speed: to depower above, to raise the figure above, and its slip.
@@ -60,7 +60,9 @@ class Relief:
         self._station, self._pattern, self._depower = station, pattern, depower
         self._winch = winch = station.winch
         top, wind = _SHED_ABOVE * winch.max_speed, max(wind, 1.0)
-        self.most_pull = MARGIN * min(winch.max_force, winch.max_power / min(top, wind))
+        self.most_pull = min(
+            MARGIN * winch.max_force, POWER_MARGIN * winch.max_power / min(top, wind)
+        )
         self._lead = min(min(top, wind) / winch.max_acceleration, _LONGEST_LEAD)
         inflow = math.sqrt(self.most_pull / (HALF_DENSITY * area)) / _GOOD_GLIDE
         self._least_inflow = inflow / 2
@@ -68,7 +70,7 @@ class Relief:
         tilt = between(elevation - pattern.asked.elevation, 0, pattern.most_tilt)
         shed = _USUAL_SHED * depower.lift_span if depower and tilt else 0.0
         self._now = _State(inflow, 1.0, tilt, 0.0, shed)
-        station.keep_margin(MARGIN)
+        station.keep_margin(MARGIN, POWER_MARGIN)
         self.enter_from_above()
 
     @property

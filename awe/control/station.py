@@ -7,6 +7,7 @@ from typing import Any
 from awe.control.agent import PERIOD, next_tick
 from awe.control.bearings import clip
 from awe.engine.machine import Machine
+from awe.laws.lines import elastic_line
 from awe.laws.station import governed_drum, servo_gain
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Winch
@@ -52,10 +53,10 @@ class GroundStation:
         self._start_length = lowering.system.tethers[winch.tethers[0]].length
         first = getattr(winch, winch.mode)
         first = self.length if first is None else first
-        # The drum's node holds the sum of the tethers' pull and the servo's.
-        self._orders = _Orders(
-            winch.mode, first, self.speed, self._drum["force"].item(0) + self.pull
-        )
+        tensions = machine.rows[elastic_line]["outputs"]["tension"]
+        lines = [lowering.system.tethers[name].segments for name in winch.tethers]
+        load = sum(tensions[[lowering.line_rows[s] for s in line]].mean() for line in lines)
+        self._orders = _Orders(winch.mode, first, self.speed, float(load))
         self.next_time, self.period = 0.0, PERIOD
         self._send(0.0, 0.0)
 
@@ -91,10 +92,10 @@ class GroundStation:
         orders.mode, orders.value, orders.least, orders.most = "speed", speed, least, most
         orders.slope = 0.0
 
-    def keep_margin(self, share: float) -> None:
-        """Use only this share of the limits on force and power."""
-        self._row["max_force"] *= share
-        self._row["max_power"] *= share
+    def keep_margin(self, of_force: float, of_power: float) -> None:
+        """Use only these shares of the limits on force and power."""
+        self._row["max_force"] *= of_force
+        self._row["max_power"] *= of_power
 
     def act(self, time: float) -> None:
         self.next_time, orders = next_tick(time, self.period), self._orders
@@ -104,7 +105,8 @@ class GroundStation:
                 wanted = self._approach(self._wish(time)) + orders.slope * (time < orders.arrival)
             change = clip(wanted, self.winch.max_speed) - orders.speed
             orders.speed += clip(change, _PLANNED * self.winch.max_acceleration * self.period)
-            orders.load += (self.pull - orders.load) * self.period / _LOAD_MEMORY
+            if time:  # The pull at the start is not yet the servo's.
+                orders.load += (self.pull - orders.load) * self.period / _LOAD_MEMORY
             orders.load = clip(orders.load, self.winch.max_force)
             self._send(time, self.next_time - time)
 

@@ -43,7 +43,8 @@ def extend_result(
     """Write `rows` from the index `start` on. Doing it again mends a write that was cut short."""
     import h5py
 
-    with h5py.File(path, "r+") as file:
+    # Without a lock, so that whoever looks into the file cannot end the run.
+    with h5py.File(path, "r+", locking=False) as file:
         for name, values in rows.items():
             stored = file[_stored_name(name)]
             stored.resize(start + len(values), axis=0)

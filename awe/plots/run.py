@@ -54,14 +54,26 @@ def _time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
         motion = [
             ("position (°)", _curves(run, "elevation", "azimuth")),
             ("flow angle (°)", _curves(run, "alpha", "sideslip")),
-            ("airspeed (m/s)", _curves(run, "apparent_speed")),
+            ("airspeed (m/s)", _curves(run, "apparent_speed", "wind_speed")),
         ]
     return [
         ("tension (N)", lines),
         *motion,
         ("actuators", _curves(run, "actuator_value")),
         ("tether length (m)", _curves(run, "tether_length") if reeled else {}),
+        ("power (kW)", _powers(run)),
     ]
+
+
+def _powers(run: "xr.Dataset") -> dict[str, np.ndarray]:
+    if "electrical_power" not in run:
+        return {}
+    curves = {"electrical": run.electrical_power.values.sum(axis=1) / 1e3}
+    if run.sizes.get("cycle"):
+        ends = (run.cycle_start + run.cycle_duration).values
+        means = np.append(run.cycle_electrical_power.values, np.nan) / 1e3
+        curves["cycle's mean"] = means[np.searchsorted(ends, run.time.values)]
+    return curves
 
 
 def _curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:

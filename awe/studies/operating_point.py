@@ -11,7 +11,7 @@ import numpy as np
 from awe.analysis.simulate import run
 from awe.analysis.simulation import Simulation
 from awe.control.pumping import DEFAULT_REEL_IN_FACTOR, DEFAULT_REEL_OUT_FACTOR, Phase
-from awe.control.relief import MARGIN
+from awe.control.relief import MARGIN, POWER_MARGIN
 from awe.core.errors import SolveError
 from awe.structure.system import SystemStructure
 
@@ -134,7 +134,7 @@ def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> 
     pull, speed, sheds = np.reshape(reeling_out, (-1, 3)).T
     binding = {
         "speed": sheds > 0,
-        "power": pull * speed > _AT_LIMIT * MARGIN * winch.max_power,
+        "power": pull * speed > _AT_LIMIT * POWER_MARGIN * winch.max_power,
         "force": pull > _AT_LIMIT * MARGIN * winch.max_force,
     }
     bound = [name for name, at in binding.items() if at.sum() > _BINDING_SHARE * len(pull)]

@@ -75,3 +75,21 @@ def test_bad_input_exits_with_2(run, arguments, words):
     done = run(*arguments)
     assert done.returncode == 2
     assert words in done.stderr
+
+
+def test_cycles_are_summed_up_and_drawn(run, tmp_path):
+    short = "--set", "control.max_length=260"
+    done = run("simulate", "pumping_cycle", *short, "--cycles=2", "-o", "run.nc", "--json")
+    powers = [cycle["power"] for cycle in json.loads(done.stdout)["cycles"]]
+    assert powers == awe.load_result(tmp_path / "run.nc").cycle_power.values.tolist()
+    assert (done.returncode, len(powers), run("plot", "run.nc").returncode) == (0, 2, 0)
+
+
+def test_failed_point_of_a_power_curve_has_no_power(run, tmp_path):
+    quick = "--trials=1", "--cycles=1", "--set", "control.max_length=260", "--weibull=7,2"
+    done = run("power-curve", "pumping_cycle", "--wind=1,8", *quick, "-o", "a.nc", "--json")
+    curve = json.loads(done.stdout)
+    assert (done.returncode, curve["failed"], curve["power"][0]) == (1, 1, None)
+    assert curve["power"][1] > 2000 and curve["annual_energy"] > 0
+    assert "No power at 1 m/s" in done.stderr
+    assert run("plot", "a.nc").returncode == 0

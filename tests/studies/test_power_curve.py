@@ -1,0 +1,60 @@
+import math
+import os
+
+import numpy as np
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+import awe
+from awe.studies.operating_point import fly
+from awe.studies.runner import Runner
+
+SHORT = {"control.max_length": 300}
+
+
+def test_search_beats_the_settings_it_starts_from_and_names_the_limits():
+    system = awe.load("pumping_cycle", SHORT | {"control.elevation": 45})
+    kept = awe.power_curve(system, [6, 13], trials=1, cycles=1, workers=1)
+    found = awe.power_curve(system, [6], trials=5, cycles=1)
+    assert found.electrical_power[0] > 1.1 * kept.electrical_power[0]
+    assert found.elevation[0] < 45
+    assert kept.limit.values.tolist() == ["none", "force and speed"]
+    assert (kept.peak_force < 8400).all()
+
+
+def test_leaving_the_polars_is_flagged():
+    narrow = {"alpha": [-5, 0, 4], "cl": [-0.15, 0.35, 0.78], "cd": [0.085, 0.042, 0.03]}
+    narrow["cm"] = [0.02, -0.035, -0.06]
+    system = awe.load("pumping_cycle", SHORT | {"wings.kite.aero.airfoil": {"file": None} | narrow})
+    flight = fly(system, {"elevation": 30}, 1)
+    assert (flight.status, flight.figures) == ("stalled", {})
+    assert "outside its polars" in flight.message
+
+
+def curve_of(speeds, powers):
+    return xr.Dataset({"electrical_power": ("wind_speed", powers)}, {"wind_speed": speeds})
+
+
+@given(scale=st.floats(4, 10), shape=st.floats(1.5, 3.5))
+def test_weibull_energy_of_a_flat_curve(scale, shape):
+    year = awe.annual_energy(curve_of([5, 12], [1e3, 1e3]), weibull=(scale, shape))
+    share = math.exp(-((5 / scale) ** shape)) - math.exp(-((12 / scale) ** shape))
+    assert year["capacity_factor"] == year["covered"] == approx(share, abs=1e-4)
+    assert year["annual_energy"] == approx(8766 * share, abs=1)
+
+
+def test_series_lands_the_kite_where_it_gains_nothing(write):
+    curve = curve_of([4, 6, 8, 10], [-500, 2000, 4000, np.nan])
+    table = write("date,wind speed [km/h]\nMon,14.4\nTue,25.2\nWed,\nThu,36\nFri,90\n", "site.csv")
+    year = awe.annual_energy(curve, series=table)
+    assert (year["mean_power"], year["rated_power"]) == approx((3000 / 4, 4000))
+
+
+def test_runner_keeps_the_order_and_reports_a_dead_worker():
+    with Runner(2) as runner:
+        assert runner.map(math.sqrt, [9, 1, 4]) == [3, 1, 2]
+        with pytest.raises(awe.SolveError, match="worker"):
+            runner.map(os._exit, [1, 1])
