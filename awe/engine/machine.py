@@ -15,10 +15,10 @@ from awe.engine.constraints import bind_constraints
 from awe.engine.kinematics import ramp_at
 from awe.engine.layout import Arrays, Ramp, Task
 from awe.engine.model import Model, State
-from awe.engine.subhinges import Run, carry
+from awe.engine.subhinges import SUBHINGE, Run, carry
 from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
-from awe.symbolic.records import REQUEST
+from awe.symbolic.records import NODE, REQUEST
 from awe.symbolic.routine import Routine, arrays_in, handles
 
 
@@ -178,3 +178,11 @@ class Machine:
         index = self.model.tables[law].index.ctypes.data
         loads = bool(kernel.loaded)
         return kernel.callback.address, len(rows), index, rows.ctypes.data, reports, loads
+
+
+def compile_subhinges() -> None:
+    """Ahead of the first model that has any."""
+    subhinges, nodes, links, request = (
+        np.zeros(2, kind) for kind in (SUBHINGE, NODE, layout.LINK, REQUEST)
+    )
+    Routine(carry, Run(subhinges, nodes, links, np.zeros((2, 3, 3)), request))

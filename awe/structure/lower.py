@@ -7,6 +7,7 @@ import numpy as np
 
 from awe.core.arrays import Records
 from awe.engine.builder import Builder
+from awe.engine.machine import compile_subhinges
 from awe.engine.model import Drive
 from awe.environment import air as atmosphere
 from awe.spec.environment import Environment
@@ -24,7 +25,7 @@ from awe.symbolic.kernel import compile_ahead
 if TYPE_CHECKING:
     from awe.structure.system import SystemStructure
 
-_KITE_LAWS = ("points", "lines", "reels", "bodies", "bearings", "panel", "twist")
+_KITE_LAWS = ("points", "lines", "reels", "station", "bodies", "bearings", "panel", "twist")
 
 
 def lower(system: "SystemStructure", easing: Drive | None = None, **options: bool) -> Lowering:
@@ -34,7 +35,7 @@ def lower(system: "SystemStructure", easing: Drive | None = None, **options: boo
     are those of a Lowering.
     """
     if system.wings:  # so that after one kite, no other waits for the compiler
-        compile_ahead(*(f"awe.laws.{name}" for name in _KITE_LAWS))
+        compile_ahead(tuple(f"awe.laws.{name}" for name in _KITE_LAWS), compile_subhinges)
     lowering = Lowering(system, Builder(air_of(system.environment)), **options)  # type: ignore[arg-type]
     lower_frames(lowering)
     lower_modes(lowering)

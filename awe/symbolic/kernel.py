@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -54,13 +55,16 @@ def kernel_of(law: Law, exact: bool = False) -> Kernel:
 
 
 @cache
-def compile_ahead(*modules: str) -> None:
-    """Compile the laws of our `modules` now, unless an earlier process has."""
-    done = cache_folder("ahead", numba.__version__, *sources_of(__name__, *modules))
+def compile_ahead(modules: tuple[str, ...], also: Callable[[], object]) -> None:
+    """Compile the laws of our `modules`, and call `also`, unless an earlier process has."""
+    done = cache_folder(
+        "ahead", numba.__version__, *sources_of(__name__, also.__module__, *modules)
+    )
     if not done.exists():
         for law in list(LAWS.values()):
             if law.function.__module__ in modules:
                 kernel_of(law)
+        also()
         done.touch()
 
 
