@@ -6,7 +6,7 @@ from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.rotations import pose
 from awe.engine.machine import Machine
 from awe.engine.motion import Motion, carried
-from awe.spec.frames import ROOT, WORLD
+from awe.spec.frames import WORLD
 from awe.structure.lowering import Lowering
 from awe.structure.mounts import Mount
 
@@ -15,18 +15,9 @@ class FrameTree:
     """The root, the rows of `frames`, the world, the bodies and wings, and the nodes."""
 
     def __init__(self, lowering: Lowering, machine: Machine) -> None:
-        spec, self._nodes = lowering.system.blueprint.spec, machine.nodes
+        self._nodes, self.parents = machine.nodes, lowering.system.frame_parents
         own = {name: Mount(nodes) for name, nodes in (lowering.frames | lowering.nodes).items()}
         self._mounts = lowering.given_frames | {WORLD: lowering.world} | own
-        joints = lowering.system.mechanism.joints
-        self.parents: dict[str, str | None] = {
-            ROOT: None,
-            **{frame.name: frame.parent or ROOT for frame in spec.frames},
-            WORLD: spec.multibody_frame or ROOT,
-            **{k: (joints[k].parent if k in joints else None) or WORLD for k in lowering.frames},
-            **{node.name: node.body or node.frame or WORLD for node in spec.nodes},
-        }
-        self.newtonian = spec.newtonian_frame or spec.multibody_frame or ROOT
 
     def motion(self, of: str, seen_from: str = WORLD) -> Motion:
         """Pose, velocity and acceleration of one frame relative to another, in the other's axes.

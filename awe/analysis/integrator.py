@@ -94,10 +94,14 @@ class Integrator:
         if x.shape != (self.size,) or not np.isfinite([t, *x]).all():
             raise _refusal("x", f"the state is {self.size} finite numbers", "Give that many.")
         self.t, self._x, self._started = float(t), x, False
-        if not self._function:
-            start = replace(self._placed, t=self.t, Q=x[: self.q_count], U=x[self.q_count :])
+        if self._function:
+            return
+        start = replace(self._placed, t=self.t, Q=x[: self.q_count], U=x[self.q_count :])
+        if self._stepper:
+            self._stepper.reset(start)
+        else:
             self._stepper = make_stepper(self.method, self._model, start, self._rtol, self._step)
-            self._note_machine()
+        self._note_machine()
 
     def advance_to(self, t: float) -> Floats:
         """Returns the state at `t`. An empty system only moves its clock."""

@@ -15,7 +15,6 @@ from awe.engine.layout import ROTATION, Ramp
 from awe.engine.model import Model, State
 from awe.io.load import load
 from awe.io.yaml_reader import read_yaml
-from awe.solvers.closing import close_loops
 from awe.solvers.scratch import restore_scratch, save_scratch
 from awe.spec.dump import document_text, to_data
 from awe.spec.snapshot import BlockState, InputState, SnapshotSpec
@@ -59,16 +58,13 @@ class Snapshot:
         """Bring a Simulation that has just been made to this instant."""
         machine, stepper = sim.machine, sim.stepper
         state = self._state_for(machine.model, sim.state)
-        machine.restore(state)
-        stepper.time = stepper.control["time"] = state.t
+        stepper.reset(state)
         try:
             sim.restore_agents(_decoded(self.spec.agents) or sim.save_agents(), state.t)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             found = f"these do not fit the system's autopilot, wind and plugins ({error!r})"
             remedy = "Give the same plugins, or remove 'agents' so that all start anew."
             raise InputError(Problem(self.spec.at("agents"), found, remedy)) from None
-        if machine.model.constraints:
-            close_loops(machine, state.t)
         stepper.restart()
         restore_scratch(stepper, _context(sim, state), self.spec.solver)
 

@@ -15,12 +15,14 @@ class Figure(StrEnum):
     views = auto()
     inertia = auto()
     steps = auto()
+    tree = auto()
     drift = auto()
 
 
 Show = typer.Option(
     help="chain: CAD, body and world. views: front, side and top. inertia: its ellipsoid. "
-    "steps: each step of each transform. drift: a particle wing's frame in a result (.nc)."
+    "steps: each step of each transform. tree: joints, loops and the tree of frames. "
+    "drift: a particle wing's frame in a result (.nc)."
 )
 
 
@@ -49,12 +51,16 @@ def frames(
         found, remedy = f"there is no wing or body {wing!r}", suggest(wing, system.carriers)
         raise InputError(Problem(Source(path="--wing"), found, remedy))
     body = system.carriers.get(wing or next(iter(system.carriers), ""))
-    show = show or (Figure.chain if run is None else Figure.drift)
+    jointed = system.spec.joints or system.spec.loops or system.spec.frames
+    usual = Figure.tree if jointed and not wing else Figure.chain
+    show = show or (usual if run is None else Figure.drift)
 
-    from awe.plots import frame_drift, frames
+    from awe.plots import frame_drift, frames, tree
     from awe.plots.saving import save_figure
 
-    if show is not Figure.drift:
+    if show is Figure.tree:
+        figure = tree.plot_tree(system)
+    elif show is not Figure.drift:
         figure = getattr(frames, f"plot_{show}")(system, body)
     elif run is None:
         remedy = "Give the file that `awe simulate -o run.nc` writes."

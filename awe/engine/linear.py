@@ -1,10 +1,9 @@
 """The engine's equations as SciPy matrices and first-order rates, in the order of Q and U."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from awe.core.arrays import Floats
 from awe.core.errors import SolveError
@@ -13,7 +12,10 @@ from awe.engine.layout import ROTATION, Task
 from awe.engine.machine import Machine
 from awe.symbolic import vec3
 
-_PLACES: WeakKeyDictionary[Machine, sparse.csc_array] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from scipy import sparse
+
+_PLACES: WeakKeyDictionary[Machine, "sparse.csc_array"] = WeakKeyDictionary()
 
 
 def tangent(
@@ -24,7 +26,7 @@ def tangent(
     vel: float = 0,
     acc: float = 0,
     lag: bool = False,
-) -> sparse.csc_array:
+) -> "sparse.csc_array":
     """`pos` times the stiffness, plus `vel` times the damping, plus `acc` times the mass.
 
     Stiffness is by displacement along U, so by rotation vectors for attitudes. With `lag`, lines
@@ -42,8 +44,10 @@ def tangent(
     return matrix
 
 
-def _places(machine: Machine) -> sparse.csc_array:
+def _places(machine: Machine) -> "sparse.csc_array":
     """Where each entry of a tangent is in the machine's flattened matrix."""
+    from scipy import sparse  # which a time simulation does without
+
     first_entry, entries, _ = machine.model.elimination
     diagonal = np.arange(len(machine.blocks))
     pivots = np.repeat(diagonal, np.diff(first_entry))

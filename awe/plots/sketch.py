@@ -18,7 +18,7 @@ from awe.structure.parts import Body, Wing
 from awe.structure.system import SystemStructure
 
 FRAME_COLOURS = {"c": "#555555", "b": "#c0392b", "p": "#8e44ad", "w": "#1f618d"}
-_PANEL, _LINE, _REFERENCE = "#5dade2", "#7f8c8d", "#e67e22"
+_PANEL, _LINE, _REFERENCE, _BEAM = "#5dade2", "#7f8c8d", "#e67e22", "#34495e"
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 LEGEND = {
     "CAD axes": Line2D([], [], color=FRAME_COLOURS["c"], lw=2),
@@ -163,6 +163,17 @@ class Sketch:
             [(points[a], points[b]) for a, b in pairs if {a, b} <= points.keys()], (-1, 2, 3)
         )
         self.lines(self._clipped(ends), colors=_LINE, lw=0.7, zorder=2)
+        ends_of = {name: origin for name, (origin, _) in scene.poses.items()}
+        beams = [
+            (
+                ends_of.get(s.body_a, points.get(s.point_a)),
+                ends_of.get(s.body_b, points.get(s.point_b)),
+            )  # type: ignore[arg-type]
+            for s in system.blueprint.spec.spans
+        ]
+        self.lines(
+            [b for b in beams if not any(end is None for end in b)], colors=_BEAM, lw=3, zorder=3
+        )
         for name, shell in scene.shells():
             self.faces(scene.place(system.carriers[name], shell), facecolor=_LINE, alpha=0.12, lw=0)
         for wing in system.wings.values():

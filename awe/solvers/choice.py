@@ -4,6 +4,7 @@ from awe.core.errors import InputError, Problem, Source, suggest
 from awe.engine.builder import MAX_TANGENT_DEPTH
 from awe.engine.machine import Machine
 from awe.engine.model import Model, State
+from awe.solvers.closing import close_loops
 from awe.solvers.stepper import BaseStepper, Stepper
 from awe.solvers.tableaus import ESDIRK3, ESDIRK4
 
@@ -47,8 +48,6 @@ def make_stepper(
     name = integrator_for(name, model)
     machine = Machine(model, start, rtol if name in _IMPLICIT else min(rtol, _SMOOTH_COUPLING))
     if model.constraints:
-        from awe.solvers.closing import close_loops
-
         close_loops(machine, start.t)
     if name in _SCIPY:
         from awe.solvers.scipy_stepper import ScipyStepper

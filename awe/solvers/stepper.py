@@ -7,9 +7,11 @@ import numpy as np
 from awe.core.arrays import Floats, Records
 from awe.core.errors import SolveError
 from awe.engine.layout import SCALAR, Task
+from awe.engine.linear import constraint_jacobian
 from awe.engine.machine import Machine
-from awe.engine.model import Floor
+from awe.engine.model import Floor, State
 from awe.solvers.block_lu import Blocks, solve_blocks
+from awe.solvers.closing import close_loops
 from awe.solvers.esdirk import integrate
 from awe.solvers.keeper import make_keeper
 from awe.solvers.tableaus import Tableau
@@ -36,13 +38,22 @@ class BaseStepper:
     keeper: Routine | None
 
     def __init__(self, machine: Machine, time: float, step: float, rtol: float) -> None:
-        self.machine, self.time = machine, time
+        self.machine, self.time, self._first_step = machine, time, step
         self.control = np.zeros(1, CONTROL)
         self.control[["time", "step", "rtol"]] = time, step, rtol
         self.floors = np.zeros(len(machine.model.floors), FLOOR)
         places = machine.places(machine.nodes["pos"])
         self.floors["place"] = [places[floor.node, floor.axis] for floor in machine.model.floors]
         self.floors["level"] = [floor.level for floor in machine.model.floors]
+
+    def reset(self, state: State) -> None:
+        """Start anew from `state`."""
+        self.machine.restore(state)
+        self.time = state.t
+        self.control[["time", "step"]] = state.t, self._first_step
+        if self.keeper:
+            close_loops(self.machine, state.t)
+        self.restart()
 
     def restart(self) -> None:
         """Take up a jump in the loads or in the state."""
@@ -93,8 +104,6 @@ class BaseStepper:
         )
 
     def _jam(self) -> SolveError:
-        from awe.engine.linear import constraint_jacobian
-
         errors = np.nan_to_num(np.abs(constraint_jacobian(self.machine, self.time)[1]))
         return SolveError(
             f"At t = {self.time:.6g} s {self.machine.model.constraints[errors.argmax()].name} "

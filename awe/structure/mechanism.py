@@ -34,7 +34,7 @@ class Mechanism:
     def __init__(
         self, linkage: Linkage, bodies: dict[str, Body], columns: dict[str, Column]
     ) -> None:
-        self._linkage, self._bodies = linkage, bodies
+        self._linkage, self._bodies, self.columns = linkage, bodies, columns
         floating = [_free_joint(bodies[name]) for name in linkage.roots if not bodies[name].static]
         self.joints = {joint.child: joint for joint in floating} | linkage.joints
         """By child, parents first."""
@@ -51,7 +51,7 @@ class Mechanism:
                 self.welded[parent] = combined(self.welded[parent], moved(self.welded[name], shift))
         self.inertias: dict[str, float] = {}
         """By subhinge: of all beyond it, as one rigid body at the start."""
-        refuse([*self._measure_joints(columns), *self._check_roots(floating)])
+        refuse([*self._measure_joints(), *self._check_roots(floating)])
         self._measure_loops()
 
     @property
@@ -76,11 +76,11 @@ class Mechanism:
     def is_rigid(self, joint: Joint) -> bool:
         return not (self.axes[joint.name] or joint.parent_nodal_matrix or joint.child_nodal_matrix)
 
-    def _measure_joints(self, columns: dict[str, Column]) -> Iterator[Problem]:
+    def _measure_joints(self) -> Iterator[Problem]:
         for name, joint in self._linkage.joints.items():
             mass = self._beyond[name]
             for axis in self.axes[joint.name]:
-                column = columns[axis.name]
+                column = self.columns[axis.name]
                 arm = mass.com - column.pos_w
                 linear = column.linear_w + np.cross(column.angular_w, arm)
                 matrix = mass.mass * linear @ linear.T

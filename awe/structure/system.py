@@ -9,6 +9,7 @@ import numpy as np
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, Source, refuse
 from awe.spec import bodies
+from awe.spec.frames import ROOT, WORLD
 from awe.spec.joints import Attachment
 from awe.spec.provenance import Provenance
 from awe.spec.system import SystemSpec
@@ -108,6 +109,22 @@ class SystemStructure:
     def speed_names(self) -> list[str]:
         """The same, except that a ball has three speeds for its four coordinates."""
         return self.mechanism.speed_names
+
+    @property
+    def frame_parents(self) -> dict[str, str | None]:
+        """The tree of the root, the rows of `frames`, the world, the bodies and the nodes."""
+        spec, joints = self.blueprint.spec, self.mechanism.joints
+        return {
+            ROOT: None,
+            **{frame.name: frame.parent or ROOT for frame in spec.frames},
+            WORLD: spec.multibody_frame or ROOT,
+            **{k: (joints[k].parent if k in joints else None) or WORLD for k in self.carriers},
+            **{node.name: node.body or node.frame or WORLD for node in spec.nodes},
+        }
+
+    @property
+    def newtonian_frame(self) -> str:
+        return self.spec.newtonian_frame or self.spec.multibody_frame or WORLD
 
     @property
     def mass(self) -> float:
