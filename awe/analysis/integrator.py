@@ -32,8 +32,10 @@ class Integrator:
         swing.soft_reset(0.0, [1.0, 0.0])
         swing.advance_to(0.01)
 
-    A system brings its own sizes, and starts as placed. Without a `step`, verlet and rk4 take one
-    step for each `advance_to`. Verlet cannot see whether a function is separable, as it must be.
+    A system brings its own sizes, and starts as placed. Its Q and U begin with those of its joints
+    and modes that are not prescribed, in the order of its `coordinate_names`. Without a `step`,
+    verlet and rk4 take one step for each `advance_to`. Verlet cannot see whether a function is
+    separable, as it must be.
     """
 
     def __init__(

@@ -185,6 +185,11 @@ class Simulation:
         return self._moment.time
 
     @property
+    def elapsed(self) -> float:
+        """The time since its start, which is not zero for a run that was resumed."""
+        return self.time - self._began
+
+    @property
     def cycles(self) -> list[dict[str, float]]:
         """The figures of each pumping cycle that is complete."""
         return self._cycles.rows if self._cycles else []
@@ -197,7 +202,7 @@ class Simulation:
     @property
     def real_time_factor(self) -> float:
         """Simulated time over the CPU time spent stepping, controlling and recording."""
-        return (self.time - self._began) / self._busy if self._busy else math.nan
+        return self.elapsed / self._busy if self._busy else math.nan
 
     def result(self) -> "xr.Dataset":
         return self.recorder.dataset(self._attributes())

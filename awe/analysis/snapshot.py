@@ -66,6 +66,7 @@ class Snapshot:
             remedy = "Give the same plugins, or remove 'agents' so that all start anew."
             raise InputError(Problem(self.spec.at("agents"), found, remedy)) from None
         stepper.restart()
+        sim.inputs.jumped = False
         restore_scratch(stepper, _context(sim, state), self.spec.solver)
 
     def save(self, path: str | Path) -> None:

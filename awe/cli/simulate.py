@@ -88,8 +88,8 @@ def simulate(
     show = progress_printer()
     try:
         with suppress(SolveError):  # the simulation keeps the status and the message
-            for time in run(simulation, duration, sample, given, cycles):
-                flown = len(simulation.cycles)
+            for _ in run(simulation, duration, sample, given, cycles):
+                flown, time = len(simulation.cycles), simulation.elapsed
                 show(f"{flown} of {cycles} cycles" if cycles else f"{time:.1f} of {duration:g} s")
     except KeyboardInterrupt:
         note_interrupt(simulation)
@@ -111,7 +111,7 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
     summary: dict[str, Any] = {
         "status": simulation.status,
         "message": simulation.message,
-        "duration": simulation.time,
+        "duration": simulation.elapsed,
         "real_time_factor": simulation.real_time_factor,
         "steps": simulation.stepper.control["steps"].item(),
     }

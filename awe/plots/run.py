@@ -21,7 +21,7 @@ def plot_run(run: "xr.Dataset") -> Figure:
     figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
     left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
     top, bottom = left.subplots(2)
-    if "azimuth" in run:
+    if "azimuth" in run and not _whirls(run):
         _sky_track(top, run)
     else:
         _path(top, run, "x", "y", "From above")
@@ -52,13 +52,15 @@ def _time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
         ]
     else:
         motion = [
-            ("position (°)", _curves(run, "elevation", "azimuth")),
+            ("position (°)", _curves(run, "elevation", *["azimuth"] * (not _whirls(run)))),
             ("flow angle (°)", _curves(run, "alpha", "sideslip")),
             ("airspeed (m/s)", _curves(run, "apparent_speed", "wind_speed")),
         ]
     return [
         ("tension (N)", lines),
         *motion,
+        ("q (rad or m)", _curves(run, "q")),
+        ("drive (N m or N)", {k: v for k, v in _curves(run, "drive_force").items() if v.any()}),
         ("actuators", _curves(run, "actuator_value")),
         ("tether length (m)", _curves(run, "tether_length") if reeled else {}),
         ("power (kW)", _powers(run)),
@@ -76,6 +78,11 @@ def _powers(run: "xr.Dataset") -> dict[str, np.ndarray]:
     return curves
 
 
+def _whirls(run: "xr.Dataset") -> bool:
+    """Whether a wing goes round and round its base."""
+    return bool(np.ptp(np.unwrap(run.azimuth.values, period=360, axis=0)) > 720)
+
+
 def _curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:
     """The largest few columns of each variable, by label."""
     curves = {}
@@ -90,11 +97,10 @@ def _curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:
 
 
 def _tracked(run: "xr.Dataset") -> "xr.DataArray":
-    """The position of the first wing or body, or else of the point that moves most."""
-    if "body_pos_w" in run:
-        return run.body_pos_w.isel(body=0).rename(run.body.values[0])
-    mover = int(run.pos_w.var("time").sum("xyz").values.argmax())
-    return run.pos_w.isel(point=mover).rename(run.point.values[mover])
+    """The position of the wing or body that moves most, or else of such a point."""
+    positions = run.body_pos_w if "body_pos_w" in run else run.pos_w
+    mover = positions[:, int(positions.var("time").sum("xyz").values.argmax())]
+    return mover.rename(mover[positions.dims[1]].item())
 
 
 def _sky_track(axes: Axes, run: "xr.Dataset") -> None:

@@ -7,6 +7,7 @@ from awe.engine.model import Model, State
 from awe.solvers.closing import close_loops
 from awe.solvers.stepper import BaseStepper, Stepper
 from awe.solvers.tableaus import ESDIRK3, ESDIRK4
+from awe.symbolic.kernel import kernel_of
 
 _IMPLICIT = {"esdirk3": ESDIRK3, "esdirk4": ESDIRK4}
 _STRICTNESS = {"esdirk3": 1.0, "esdirk4": 0.02}
@@ -28,7 +29,7 @@ def check_integrator(name: str, at: Source) -> str:
 
 def integrator_for(name: str, model: Model) -> str:
     """The method that `name` stands for with this model."""
-    gentle = all(law.gentle for law in model.tables)
+    gentle = all(law.gentle or not kernel_of(law).loaded for law in model.tables)
     if name == "auto" and (gentle or not model.has_tangent):
         return "dop853"
     if name not in EXPLICIT and not model.has_tangent:

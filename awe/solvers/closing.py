@@ -6,13 +6,14 @@ import numpy as np
 
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem
-from awe.engine.layout import GIVEN, OPEN, Task
+from awe.engine.layout import GIVEN, OPEN, ROTATION, Task
 from awe.engine.linear import constraint_jacobian, displace
 from awe.engine.machine import Machine
 
 _CLOSED = 1e-11
 _ITERATIONS = 100
-_LONGEST_STEP = 0.5
+_LONGEST_TURN = 0.3
+"""In one iteration, so that the linkage folds the way that it was guessed to."""
 _NUDGES = (0.0, 0.01, 0.3, 1.0, 1.0, 2.0)
 """Of further tries: a linkage drawn straight does not know which way to fold."""
 
@@ -35,8 +36,8 @@ def _close_positions(machine: Machine, time: float) -> None:
     rows = np.array([row.holonomic for row in machine.model.constraints])
     nearest = np.full(len(rows), np.inf)
     for nudge in _NUDGES:
+        machine.Q = guess
         for free in _freedoms(machine, "q_firmness"):
-            machine.Q = guess
             displace(machine, nudge * free * random.normal(size=len(free)))
             errors = _descend(machine, time, rows, free)
             if np.abs(errors).max() < _CLOSED * (1 + np.abs(machine.nodes["pos"]).max()):
@@ -48,6 +49,9 @@ def _close_positions(machine: Machine, time: float) -> None:
 
 def _descend(machine: Machine, time: float, rows: np.ndarray, free: np.ndarray) -> Floats:
     """Gauss-Newton, damped by the error so that it passes singular poses and redundant rows."""
+    blocks, hinges = machine.blocks[machine.model.u_index[0]], machine.subhinges
+    turning = np.isin(blocks["node"], hinges["coordinate"][hinges["turns"] != 0])
+    turning |= blocks["kind"] == ROTATION
     previous = np.inf
     for _ in range(_ITERATIONS):
         jacobian, errors, _ = constraint_jacobian(machine, time)
@@ -57,7 +61,7 @@ def _descend(machine: Machine, time: float, rows: np.ndarray, free: np.ndarray) 
         left, values, right = np.linalg.svd(jacobian[rows] * free, full_matrices=False)
         gains = values / (values**2 + 0.01 * min(size, 1.0) ** 2 + 1e-16)
         step = -(errors[rows] @ left * gains) @ right * free
-        displace(machine, step * min(1.0, max(_LONGEST_STEP, size) / (np.abs(step).max() or 1.0)))
+        displace(machine, step / np.abs(step[turning] / _LONGEST_TURN).max(initial=1.0))
         previous = size
     return np.nan_to_num(errors, nan=np.inf)
 

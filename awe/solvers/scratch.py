@@ -14,6 +14,9 @@ import numpy as np
 from awe.engine.layout import Task
 from awe.solvers.stepper import BaseStepper
 
+_MOST_LETTERS = 6_000_000
+"""More would leave the file too large to read. The run then resumes within its tolerance."""
+
 
 def save_scratch(stepper: BaseStepper, context: str) -> str:
     """`context` is all else that the numbers depend on."""
@@ -21,6 +24,8 @@ def save_scratch(stepper: BaseStepper, context: str) -> str:
     fields = list(_fields([*stepper.working_arrays(), *changed.values()]))
     numbers = np.concatenate([field.ravel() for field in fields], dtype="<f8")
     packed = base64.b64encode(zlib.compress(numbers.tobytes())).decode()
+    if len(packed) > _MOST_LETTERS:
+        return ""
     return ":".join([_fingerprint(fields, context), ",".join(map(str, changed)), packed])
 
 

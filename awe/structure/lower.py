@@ -12,6 +12,7 @@ from awe.engine.model import Drive
 from awe.environment import air as atmosphere
 from awe.spec.environment import Environment
 from awe.structure.lower_aero import lower_aerodynamics
+from awe.structure.lower_axes import lower_coordinates
 from awe.structure.lower_bodies import lower_bodies, lower_points, lower_wings
 from awe.structure.lower_flexible import lower_beam_points, lower_flexible, lower_modes
 from awe.structure.lower_frames import lower_frames, lower_world_motion
@@ -38,6 +39,7 @@ def lower(system: "SystemStructure", easing: Drive | None = None, **options: boo
         compile_ahead(tuple(f"awe.laws.{name}" for name in _KITE_LAWS), compile_subhinges)
     lowering = Lowering(system, Builder(air_of(system.environment)), **options)  # type: ignore[arg-type]
     lower_frames(lowering)
+    lower_coordinates(lowering)
     lower_modes(lowering)
     lower_bodies(lowering)
     lower_nodes(lowering)

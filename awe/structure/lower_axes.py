@@ -25,12 +25,22 @@ _STOP_RATE = 1000.0
 _FAR = 1e12
 
 
+def lower_coordinates(lowering: Lowering) -> None:
+    """Before any other block, so that Q and U begin in the order of `coordinate_names`."""
+    system = lowering.system
+    hinges = (*system.mechanism.joints.values(), *system.blueprint.spec.loops)
+    by_name = {hinge.name: hinge for hinge in hinges}
+    for name, axes in system.mechanism.axes.items():
+        for axis in axes:
+            lowering.coordinates[axis.name] = _coordinate(lowering, by_name[name], axis)
+
+
 def lower_hinge(
     lowering: Lowering, hinge: Hinge, axes: list[Axis], start: Mount, before: Chain, after: Chain
 ) -> Mount:
     """The end of: `start`, the chain `before`, the hinge's subhinges, and the chain `after`."""
     moves = [
-        Move(_coordinate(lowering, hinge, axis), axis.direction, axis.turns, axis.slides)
+        Move(lowering.coordinates[axis.name], axis.direction, axis.turns, axis.slides)
         for axis in axes
     ]
     end, sides = extend(lowering.builder, start, [*before, *moves, *after])
@@ -77,7 +87,6 @@ def _coordinate(lowering: Lowering, hinge: Hinge, axis: Axis) -> int:
         OPEN if None in given else HELD if held else GIVEN for given in (axis.q, axis.u)
     )
     builder.firmness[node] = q_firmness, u_firmness
-    lowering.coordinates[axis.name] = node
     return node
 
 

@@ -76,6 +76,15 @@ class Mechanism:
     def is_rigid(self, joint: Joint) -> bool:
         return not (self.axes[joint.name] or joint.parent_nodal_matrix or joint.child_nodal_matrix)
 
+    def hub_w(self, body: str | None) -> Floats | None:
+        """Where the joint is that moves `body` and lies nearest to its tree's root, if any does."""
+        hub = None
+        while joint := self._linkage.joints.get(str(body)):
+            if self.axes[joint.name]:
+                hub = (cad_pose_w(self._bodies[joint.child]) @ joint_frame(joint, "child"))[:3, 3]
+            body = joint.parent
+        return hub
+
     def _measure_joints(self) -> Iterator[Problem]:
         for name, joint in self._linkage.joints.items():
             mass = self._beyond[name]

@@ -1,7 +1,7 @@
 """SystemStructure: a spec with its names resolved, its frames built and its parts placed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -81,6 +81,9 @@ class SystemStructure:
             for name, row in plan.stations.items()
         }
         self.mechanism = Mechanism(plan.linkage, self.carriers, placed.columns)
+        for name, anchor in anchors.items():
+            if anchor and (hub_w := self.mechanism.hub_w(self.points[anchor].body)) is not None:
+                self.wings[name] = replace(self.wings[name], base_w=hub_w)
         self.joints = {joint.name: joint for joint in plan.spec.joints}
         flies = any(wing.surface_b and anchors[name] for name, wing in self.wings.items())
         flies &= not any(axis.prescribed for axis in self.mechanism.all_axes)

@@ -93,6 +93,14 @@ def test_faults_of_a_function_come_through():
         awe.Integrator(pendulum_rates, 2, method="verlet")
 
 
+def test_q_is_in_the_order_of_the_file_and_not_of_the_tree():
+    joints = [{"parent": "bob", "child": "low", "axis": [0, 1, 0], "q": 0.5}, SWING]
+    system = awe.SystemStructure(
+        bodies=[BOB, BOB | {"name": "low", "com": [1, 0, 0]}], joints=joints
+    )
+    assert awe.Integrator(system).x.tolist() == [0.5, 1, 0, 0]
+
+
 def test_the_default_suits_the_system():
     assert awe.Integrator(pendulum()).method == "dop853"
     assert awe.Integrator(pendulum(friction=0.1)).method == "esdirk4"

@@ -49,6 +49,28 @@ def test_a_resumed_flight_equals_the_unbroken_run(tmp_path, model):
     assert_resumes_exactly(awe.load(model), tmp_path / "run.yaml", commands)
 
 
+class Damper(awe.Plugin):
+    rate = 20
+
+    def configure(self, view):
+        self.seen = 0.0
+
+    def work(self, view):
+        self.seen = 0.9 * self.seen + 0.1 * float(view["u"][4])
+        return {"wrist.force": -0.05 * self.seen}
+
+
+def test_plugins_go_on_from_their_saved_state(tmp_path):
+    sim = awe.Simulation(arm(), plugins=[Damper()])
+    sim.step(1.0)
+    sim.snapshot().save(tmp_path / "run.json")
+    resumed = awe.Simulation.resume(tmp_path / "run.json", plugins=[Damper()])
+    for each in (sim, resumed):
+        each.step(1.0)
+    np.testing.assert_array_equal(resumed["q"], sim["q"])
+    assert sim["drive_force"][4] != 0
+
+
 def test_an_edited_snapshot_starts_from_what_it_says(tmp_path):
     sim = awe.Simulation(arm(integrator={"method": "rk4", "step": 0.01}))
     sim.step(1.0, {"wrist.force": 0.125})

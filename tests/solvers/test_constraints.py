@@ -107,6 +107,13 @@ def test_a_linkage_driven_past_its_reach_fails_and_one_too_short_is_refused():
         awe.Simulation(four_bar(ground=7))
 
 
+@pytest.mark.parametrize("guesses", [(1.0, 2.5), (2.5, -1.5)])
+def test_assembly_takes_the_fold_that_was_guessed(guesses):
+    closed = awe.assemble(four_bar(guesses=guesses))
+    found = [closed.joints[name].q[0] for name in ("coupler", "rocker")]
+    np.testing.assert_allclose(found, guesses, atol=0.7)
+
+
 def test_assembly_finds_a_fold_from_a_straight_start():
     closed = awe.assemble(four_bar(crank={"u": 1}, guesses=(None, None)))
     rocker = closed.bodies["rocker"]
