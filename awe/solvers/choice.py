@@ -8,6 +8,7 @@ from awe.solvers.closing import close_loops
 from awe.solvers.stepper import BaseStepper, Stepper
 from awe.solvers.tableaus import ESDIRK3, ESDIRK4
 from awe.symbolic.kernel import kernel_of
+from awe.symbolic.ports import Scalar
 
 _IMPLICIT = {"esdirk3": ESDIRK3, "esdirk4": ESDIRK4}
 _STRICTNESS = {"esdirk3": 1.0, "esdirk4": 0.02}
@@ -15,6 +16,8 @@ _STRICTNESS = {"esdirk3": 1.0, "esdirk4": 0.02}
 _SCIPY = {"scipy-bdf": "BDF", "scipy-radau": "Radau"}
 EXPLICIT = ("verlet", "rk4", "dop853")
 INTEGRATORS = ("auto", "implicit", *_IMPLICIT, *EXPLICIT, *_SCIPY)
+_DENSE = 300
+"""Products of blocks in a factorisation, for each block: that of a chain of 30 links."""
 DEFAULT_FIXED_STEP = 1e-3
 _SMOOTH_COUPLING = 1e-7
 """A method of high order needs loads that depend on the state alone, whatever its tolerance."""
@@ -29,8 +32,7 @@ def check_integrator(name: str, at: Source) -> str:
 
 def integrator_for(name: str, model: Model) -> str:
     """The method that `name` stands for with this model."""
-    gentle = all(law.gentle or not kernel_of(law).loaded for law in model.tables)
-    if name == "auto" and (gentle or not model.has_tangent):
+    if name == "auto" and _suits_explicit(model):
         return "dop853"
     if name not in EXPLICIT and not model.has_tangent:
         found = f"{name} takes trees up to {MAX_TANGENT_DEPTH} subhinges deep"
@@ -40,6 +42,14 @@ def integrator_for(name: str, model: Model) -> str:
         # Air damps a flying wing, so it forgets its errors. A free swing adds them up.
         return "esdirk3" if model.couplings else "esdirk4"
     return name
+
+
+def _suits_explicit(model: Model) -> bool:
+    """Where nothing is stiff; or where only joints may be, and a deep tree makes matrices dear."""
+    stiff = [law for law in model.tables if kernel_of(law).loaded and not law.gentle]
+    in_joints = all(kind is Scalar for law in stiff for kind in law.ports.values())
+    dense = len(model.elimination.updates) > _DENSE * len(model.blocks)
+    return not stiff or not model.has_tangent or (in_joints and dense)
 
 
 def make_stepper(

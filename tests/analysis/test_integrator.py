@@ -104,6 +104,12 @@ def test_q_is_in_the_order_of_the_file_and_not_of_the_tree():
 def test_the_default_suits_the_system():
     assert awe.Integrator(pendulum()).method == "dop853"
     assert awe.Integrator(pendulum(friction=0.1)).method == "esdirk4"
+    links = [{"name": k, **{key: BOB[key] for key in ("mass", "com")}} for k in range(40)]
+    joints = [
+        SWING | {"name": f"j{k}", "child": k, "parent": k - 1 if k else None} for k in range(40)
+    ]
+    joints = [joint | {"parent_pos": [0, 0, -1], "damping": 0.1} for joint in joints]
+    assert awe.Integrator(awe.SystemStructure(bodies=links, joints=joints)).method == "dop853"
 
 
 @pytest.mark.parametrize(
