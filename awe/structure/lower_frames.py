@@ -11,8 +11,9 @@ import numpy as np
 
 from awe.core.rotations import matrix_of, pose
 from awe.engine.model import Drive
-from awe.laws.bodies import moving_world_mass, moving_world_spin, rigid_body
+from awe.laws.bodies import rigid_body
 from awe.laws.lines import reeled_mass
+from awe.laws.moving_world import moving_world_mass, moving_world_spin
 from awe.laws.points import point_mass
 from awe.spec.frames import ROOT, Frame
 from awe.structure.lower_axes import prescribe
