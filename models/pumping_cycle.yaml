@@ -15,4 +15,4 @@ winches:
     viscous_friction: 10
     friction_epsilon: 2
 
-control: {mode: pumping, elevation: 30, min_length: 200, max_length: 400}
+control: {mode: pumping, elevation: 30, min_length: 200, max_length: 430}

@@ -56,7 +56,8 @@ class Autopilot:
     def act(self, time: float) -> None:
         self.next_time = next_tick(time)
         steers = self.steering.gain and self.steering.actuator.name not in self._inputs.manual
-        now, downwind = self._sensor.read(), self._downwind(time)
+        now = self._sensor.read()
+        downwind = self._downwind(now, time)
         azimuth = downwind if self._control.azimuth is None else self._control.azimuth
         tick, cycle = round(time / PERIOD), self.cycle
         if tick % round(SLOW_PERIOD / PERIOD) == 0:
@@ -120,13 +121,17 @@ class Autopilot:
         powered = actuator.value if pumps_with is None else pumps_with
         return Depower(actuator, gain, powered, lift_range(surface))
 
-    def _downwind(self, time: float) -> float:
-        """The azimuth that the mean wind blows towards, at the wing's height."""
+    def _downwind(self, now: Bearings, time: float) -> float:
+        """The azimuth that the mean wind blows towards, at the wing or its figure."""
         weather = self._inputs.weather
         direction = weather.direction(time)
         if (table := weather.wind.table) and table.veer:
-            now = self._sensor.read()
-            height = self._wing.base_w[2] + now.distance * math.sin(now.elevation)
+            elevation = now.elevation
+            if self._pattern and (not self.cycle or self.cycle.flies_figure):
+                elevation = self._pattern.asked.elevation + (
+                    self.cycle.relief.tilt if self.cycle else 0
+                )
+            height = self._wing.base_w[2] + now.distance * math.sin(elevation)
             direction += float(np.interp(height, table.heights, np.unwrap(table.veer)))
         return wrap(direction + math.pi / 2)
 

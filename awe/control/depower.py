@@ -36,6 +36,11 @@ class Depower:
     def is_useful(actuator: Actuator, gain: float) -> bool:
         return abs(gain) * (actuator.range[1] - actuator.range[0]) > _LEAST_GAIN
 
+    @property
+    def sag(self) -> float:
+        """How far the wing is below its lowest angle of attack, as a share of `lift_span`."""
+        return self.least_lift - (self._alpha - self._no_lift) / self.lift_span
+
     def shed_at(self, value: float) -> float:
         return (self.powered - value) * self.gain
 

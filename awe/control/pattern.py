@@ -14,7 +14,6 @@ _HIGHEST = math.radians(80)
 """The top of a raised figure stays below this."""
 _SIZE_STEP = 1.04
 """A figure is redrawn only in steps of this factor."""
-_CIRCLE_WIDTH = math.radians(25)
 
 
 class Pattern:
@@ -23,8 +22,6 @@ class Pattern:
         kind = control.pattern if control.mode == "pumping" else control.mode
         elevation = _DEFAULT_ELEVATION if control.elevation is None else control.elevation
         width = control.azimuth_width
-        if kind == "circle" and "azimuth_width" not in control.model_fields_set:
-            width = _CIRCLE_WIDTH
         height = control.elevation_height or natural_height(kind, elevation, width)
         self.asked = Shape(kind, elevation, width, height, 1 if control.loops == "up" else -1)
         self._figures = {0: Figure(self.asked)}

@@ -28,6 +28,9 @@ _SLACK, _WORKING = 1.5, 2.0
 """As multiples of the least pull."""
 _PARKED_LIFT = 0.5
 """The winch keeps the pull of this lift coefficient, so that a light wing stays in trim."""
+_SAG = 0.15
+_OVERHEAD = 0.15
+"""The share of its distance that a wing drifts downwind from zenith before it pulls again."""
 _UNLOADING, _AFTER_UNLOADING = 0.2, 0.1
 # Near zenith reel-in slows to this share, over this much of the cosine of the elevation.
 _SLOWEST, _NEAR_ZENITH = 0.4, 0.3
@@ -66,6 +69,8 @@ class _State:
     turned: float = 0.0
     """When the last stroke ended."""
     recent_pull: float = 0.0
+    ahead: float = 1.0
+    """How far downwind the wing is, as a share of its distance."""
     unloaded: bool = False
     nearest: float = math.inf
     """The least that has been left of this phase, and `nearest_at` when."""
@@ -118,6 +123,7 @@ class Cycle:
         state = self._now
         state.wind += (now.wind_speed - state.wind) * SLOW_PERIOD / _MEMORY
         state.recent_pull += (self.station.pull - state.recent_pull) * SLOW_PERIOD / _SHORT_MEMORY
+        state.ahead = math.cos(now.elevation) * math.cos(now.azimuth - downwind)
         to_go = self._to_go(now)
         if to_go <= 0:
             self._enter(Phase((state.phase + 1) % len(Phase)), time)
@@ -127,7 +133,7 @@ class Cycle:
             raise RunEnded("stuck", self._why_stuck(now))
         if self.flies_figure:
             return self._reel_out(now, downwind)
-        self._reel_in(now, downwind, time)
+        self._reel_in(time)
         return self._unload(self._depower) if self._depower else 0.0
 
     def save(self) -> dict[str, Any]:
@@ -150,6 +156,7 @@ class Cycle:
             return speed / max(state.wind, 1.0) + 2 * _PROGRESS
         if state.phase == Phase.REEL_IN:
             braking = speed**2 / min(self._winch.max_acceleration, 2 * _GENTLE_ACCELERATION)
+            braking = max(braking, (_OVERHEAD - state.ahead) * length / 2)
             return (
                 length - self._shortest - between(state.overrun_in, braking, most)
             ) / self._stroke
@@ -187,7 +194,7 @@ class Cycle:
         is_slack = state.recent_pull < _SLACK * self._least
         return relief.shed(wanted, max(needed, self.station.speed), on_figure, is_slack)
 
-    def _reel_in(self, now: Bearings, downwind: float, time: float) -> None:
+    def _reel_in(self, time: float) -> None:
         control, state = self._control, self._now
         speed = control.reel_in_speed or DEFAULT_REEL_IN_FACTOR * state.wind
         speed = min(speed, MARGIN * self._winch.max_speed)
@@ -198,8 +205,7 @@ class Cycle:
         else:
             # Wait for the pull to fall, but not for ever; and do not drag the wing past zenith.
             bearable = max(state.pull * (_BEARABLE + waited / _LONGEST_WAIT), 4 * self._least)
-            ahead = math.cos(now.elevation) * math.cos(now.azimuth - downwind)
-            speed *= between(_SLOWEST + ahead / _NEAR_ZENITH, _SLOWEST / 2, 1)
+            speed *= between(_SLOWEST + state.ahead / _NEAR_ZENITH, _SLOWEST / 2, 1)
         self._reel(-speed * between(2 - 2 * state.recent_pull / bearable, 0, 1), most)
 
     def _unload(self, depower: Depower) -> float:
@@ -219,8 +225,10 @@ class Cycle:
         if not self._control.min_force:
             parked = _PARKED_LIFT * HALF_DENSITY * self._area * round(state.wind, 1) ** 2
             room = 0.5 + (self.station.length / self._shortest - 1) / _TOO_SHORT
-            least = max(least, min(parked, self.relief.most_pull / 4)) * min(room, 1)
-            least = max(least, _LAST_PULL * self._least)
+            # Too little pull lets a light wing nose over, and more pull brings it back.
+            sag = between(self._depower.sag / _SAG, -1, 2) if self._depower else -1.0
+            share = max(between(room, _LAST_PULL, 1), 1 + sag)
+            least = max(least, min(parked, self.relief.most_pull / 4)) * share
         if self._speed_input not in self._inputs.manual:
             self.station.reel(state.speed, min(least, most), most)
 

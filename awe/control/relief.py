@@ -24,6 +24,7 @@ _URGENCY = 3.0
 # Angles of attack, as shares of the way from no lift to stall. The first two are per second.
 _SHEDDING, _REPOWERING, _USUAL_SHED, _TAPE_LAG = 0.3, 0.01, 0.15, 0.06
 _TILT_RATE = math.radians(5)
+_STRONG_WIND_TILT = math.radians(8)
 _ENTRY_DEPTH = math.radians(15)
 _ENTRY_PACE = 0.5
 """The share of the winch's acceleration that the sinking figure takes."""
@@ -84,7 +85,8 @@ class Relief:
     @property
     def is_wary(self) -> bool:
         """Whether a dive could load the wing faster than its winch can follow."""
-        return self.is_active and self._winch.max_acceleration < math.inf
+        is_slow = self._winch.max_acceleration < math.inf
+        return (self.is_active and is_slow) or self._now.tilt > _STRONG_WIND_TILT
 
     def enter_from_above(self) -> None:
         self._now.entry = self._pattern.most_tilt if self.is_wary else 0.0

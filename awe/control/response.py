@@ -1,5 +1,6 @@
 """Measure how a wing answers its actuators, so that the autopilot needs no tuning."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from awe.solvers.tableaus import ESDIRK3
 _INTERVAL = 0.2
 _SAMPLES = 10
 _LARGE_TURN = 0.5
+_SKEWED, _CALMING_TIME = 0.15, 6.0
 _TOLERANCE = 3e-3
 
 
@@ -56,9 +58,18 @@ def _trial(
     machines = [Machine(replace(model, floors=[]), state, _TOLERANCE) for _ in range(2)]
     steppers = [Stepper(machine, state.t, ESDIRK3, _TOLERANCE) for machine in machines]
     plus, minus = (BearingSensor(machine, wing) for machine in machines)
+    if abs((placed := plus.read()).sideslip) > _SKEWED:
+        # A wing that is placed across the wind would mislead. So turn the wind, and let it calm.
+        for machine, stepper in zip(machines, steppers, strict=True):
+            air = machine.arrays.air[0]
+            level = math.hypot(*air["wind_w"][:2])
+            air["wind_w"][:2] = level * math.cos(placed.azimuth), -level * math.sin(placed.azimuth)
+            air["level_veers"] = 0
+            stepper.restart()
+            stepper.advance(stepper.time + _CALMING_TIME)
     node, neutral = machines[0].drives[["node", "end_value"]].item(drive)
     for machine, sign in zip(machines, (1, -1), strict=True):
-        machine.command(drive, neutral + sign * amount, state.t, _INTERVAL)
+        machine.command(drive, neutral + sign * amount, steppers[0].time, _INTERVAL)
     for _ in range(_SAMPLES):
         for stepper in steppers:
             stepper.advance(stepper.time + _INTERVAL)

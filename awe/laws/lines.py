@@ -3,7 +3,7 @@
 from typing import Any
 
 from awe.symbolic.law import law
-from awe.symbolic.ports import Expr, Point, Scalar
+from awe.symbolic.ports import Expr, Point, Scalar, Triple
 from awe.symbolic.terms import Load, Output, distance, larger, norm, rate
 
 # Two-point Gauss rule on a segment: exact for the force and moment on a swinging line.
@@ -53,6 +53,11 @@ def line_drag(a: Point, b: Point, *, drag_width: float) -> Any:
 
 
 @law(stiffness=False)
-def reeled_mass(point: Point, drum: Scalar, *, share: float) -> Any:
-    """The line mass that a point has gained since the start: `share` kg per metre paid out."""
-    return Load(share * drum * (point.gravity - point.acc), on=point)
+def reeled_mass(point: Point, drum: Scalar, *, share: float, winch: Triple) -> Any:
+    """The line mass that a point has gained since the start: `share` kg per metre paid out.
+
+    It leaves the `winch` along the line, and must be brought up to the point's speed across it.
+    """
+    along = (point.pos - winch) / norm(point.pos - winch)
+    across = point.vel - point.vel.dot(along) * along
+    return Load(share * (drum * (point.gravity - point.acc) - rate(drum) * across), on=point)

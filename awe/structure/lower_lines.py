@@ -153,6 +153,7 @@ def _govern(lowering: Lowering, winch: Winch, drum: int) -> None:
 def _reel(lowering: Lowering, tether: Tether, drum: int) -> None:
     """Every segment takes an equal share of what the drum pays out, and of its mass."""
     count = len(tether.segments)
+    winch_w = lowering.system.points[tether.points[0]].pos_w
     gained: dict[str, float] = defaultdict(float)
     for segment in (lowering.system.segments[name] for name in tether.segments):
         lowering.rest_changes[segment.name][drum] = 1 / count
@@ -161,7 +162,9 @@ def _reel(lowering: Lowering, tether: Tether, drum: int) -> None:
     for name, share in gained.items():
         if share and lowering.system.points[name].type != "STATIC":
             point = lowering.points[name]
-            lowering.builder.add(reeled_mass, name, point=point, drum=drum, share=share)
+            lowering.builder.add(
+                reeled_mass, name, point=point, drum=drum, share=share, winch=winch_w
+            )
 
 
 def _lower_pulley(lowering: Lowering, pulley: Pulley) -> None:

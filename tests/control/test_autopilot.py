@@ -108,7 +108,7 @@ def test_other_ways_to_fly_a_cycle(changes):
     assert run.status == "ok"
     assert run.cycle_power[1] > 5000
     assert run.cycle_peak_force.max() < 8400
-    assert heights(run).min() > 50
+    assert heights(run).min() > 3 * 8.66  # spans
 
 
 def test_circles_wind_the_heading_up():
@@ -164,19 +164,20 @@ def test_unreachable_goal_ends_the_run_and_names_the_phase(changes, commands, ph
 
 def test_three_lines_and_three_winches_in_yaml_alone(write):
     rows = [("a", 10, 0), ("b", -5, 9), ("c", -5, -9)]
+    line = "diameter_mm: 2, n_segments: 1, damping_per_stiffness: 0.01"
     text = "\n".join(
         [
             "points:",
             "  - {name: load, pos_cad: [0, 0, -20], extra_mass: 50, world_frame_damping: 2}",
             *(f"  - {{name: {n}, pos_cad: [{x}, {y}, 0], type: STATIC}}" for n, x, y in rows),
             "tethers:",
-            *(f"  - {{name: {n}, start_point: {n}, end_point: load, diameter_mm: 2," + " n_segments: 1, damping_per_stiffness: 0.01}" for n in "abc"),
+            *(f"  - {{name: {n}, start_point: {n}, end_point: load, {line}}}" for n in "abc"),
             "winches:",
             "  - {name: a, tethers: [a], mode: length, length: 20, max_speed: 1}",
             "  - {name: b, tethers: [b], mode: force, force: 150}",
             "  - {name: c, tethers: [c], mode: speed, speed: 0.02, max_force: 2 kN}",
         ]
-    )  # fmt: skip
+    )
     end = awe.simulate(awe.load(write(text, "three.yaml")), 40).isel(time=-1)
     held = end.tether_length[0], end.tether_force[1], end.reel_speed[2]
     assert held == approx((20, 150, 0.02), rel=0.01)

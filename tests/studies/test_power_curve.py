@@ -26,9 +26,7 @@ def test_search_beats_the_settings_it_starts_from_and_names_the_limits():
 
 
 def test_leaving_the_polars_is_flagged():
-    narrow = {"alpha": [-5, 0, 4], "cl": [-0.15, 0.35, 0.78], "cd": [0.085, 0.042, 0.03]}
-    narrow["cm"] = [0.02, -0.035, -0.06]
-    system = awe.load("pumping_cycle", SHORT | {"wings.kite.aero.airfoil": {"file": None} | narrow})
+    system = awe.load("pumping_cycle", SHORT | {"wings.kite.aero.airfoil.alpha_range": [-5, 3]})
     flight = fly(system, {"elevation": 30}, 1)
     assert (flight.status, flight.figures) == ("stalled", {})
     assert "outside its polars" in flight.message
@@ -42,7 +40,7 @@ def curve_of(speeds, powers):
 def test_weibull_energy_of_a_flat_curve(scale, shape):
     year = awe.annual_energy(curve_of([5, 12], [1e3, 1e3]), weibull=(scale, shape))
     share = math.exp(-((5 / scale) ** shape)) - math.exp(-((12 / scale) ** shape))
-    assert year["capacity_factor"] == year["covered"] == approx(share, abs=1e-4)
+    assert (year["capacity_factor"], year["covered"]) == approx((share, share), abs=1e-4)
     assert year["annual_energy"] == approx(8766 * share, abs=1)
 
 
