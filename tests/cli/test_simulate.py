@@ -52,10 +52,16 @@ def test_crash_exits_with_1_and_keeps_the_log(run, tmp_path):
 
 def test_interrupt_keeps_the_log(tmp_path):
     arguments = "simulate", "soft_kite", "--duration=1e6", "--sample=10", "-o", "run.nc"
-    process = subprocess.Popen([*AWE, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, text=True)
-    assert any(" of 1e+06 s" in line for line in process.stderr)
-    process.send_signal(signal.SIGINT)
-    assert "Interrupted" in process.communicate()[1]
+    # A test run in the background passes on a SIGINT that is ignored.
+    code = f"import signal; signal.signal(signal.SIGINT, signal.default_int_handler); {AWE[-1]}"
+    command = [*AWE[:-1], code, *arguments]
+    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    try:
+        assert any(" of 1e+06 s" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert "Interrupted" in process.communicate(timeout=60)[1]
+    finally:
+        process.kill()
     result = awe.load_result(tmp_path / "run.nc")
     assert (process.returncode, result.status) == (1, "interrupted")
     assert result.time[-1] >= 10
