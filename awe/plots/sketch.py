@@ -81,6 +81,14 @@ class Scene:
         ]
         return np.vstack(parts)
 
+    def beams(self) -> list[list[Floats]]:
+        """The ends of each elastic joint, beam and tube that is in the scene."""
+        places: dict[tuple, Floats] = {(None, name): pos for name, pos in self.points.items()}
+        places |= {(name, None): origin for name, (origin, _) in self.poses.items()}
+        spans = self.system.blueprint.spec.spans
+        pairs = [((s.body_a, s.point_a), (s.body_b, s.point_b)) for s in spans]
+        return [[places[a], places[b]] for a, b in pairs if a in places and b in places]
+
     def shells(self) -> list[tuple[str, Floats]]:
         """The triangles of each mesh, in its body's frame."""
         carriers = self.system.carriers
@@ -163,17 +171,7 @@ class Sketch:
             [(points[a], points[b]) for a, b in pairs if {a, b} <= points.keys()], (-1, 2, 3)
         )
         self.lines(self._clipped(ends), colors=_LINE, lw=0.7, zorder=2)
-        ends_of = {name: origin for name, (origin, _) in scene.poses.items()}
-        beams = [
-            (
-                ends_of.get(s.body_a, points.get(s.point_a)),
-                ends_of.get(s.body_b, points.get(s.point_b)),
-            )  # type: ignore[arg-type]
-            for s in system.blueprint.spec.spans
-        ]
-        self.lines(
-            [b for b in beams if not any(end is None for end in b)], colors=_BEAM, lw=3, zorder=3
-        )
+        self.lines(scene.beams(), colors=_BEAM, lw=3, zorder=3)
         for name, shell in scene.shells():
             self.faces(scene.place(system.carriers[name], shell), facecolor=_LINE, alpha=0.12, lw=0)
         for wing in system.wings.values():

@@ -51,7 +51,7 @@ def lower_beam_points(lowering: Lowering) -> None:
             s = np.clip((point.pos_w - a_w[:3, 3]) @ chord / (chord @ chord or 1.0), 0, 1)
             aside, share = point.pos_w - a_w[:3, 3] - s * chord, s**2 * (3 - 2 * s)
             sides = (a, a_w, s / (1 + 2 * s), 1 - share), (b, b_w, (s - 1) / (3 - 2 * s), share)
-            weights: dict[int, float] = defaultdict(float)
+            weights: dict[int, Any] = defaultdict(float)
             for mount, end_w, reach, weight in sides:
                 place = inverse(end_w) @ pose(end_w[:3, 3] + aside + reach * chord)
                 weights[mount.at(place).made(builder).origin] += weight

@@ -14,7 +14,7 @@ from sympy.printing.pycode import PythonCodePrinter
 from awe.symbolic.graph import Graph, Spread
 from awe.symbolic.law import Law, Trace
 from awe.symbolic.ports import Expr, Node, Point, symbol
-from awe.symbolic.records import MASS_ALONE, NODE, REQUEST, WHOLE_TANGENT, word
+from awe.symbolic.records import MASS_ALONE, NODE, OUTPUTS, REQUEST, WHOLE_TANGENT, word
 from awe.symbolic.terms import Load, Output, Torque, variation
 
 _REQUESTED = {name: symbol(f"_request_{name}") for name in REQUEST.names or ()}
@@ -52,7 +52,9 @@ def kernel_source(law: Law, stiffness: bool) -> str:
             for (node, axis), force in forces.items()
         ]
         with_tangent = printer.branch().steps(tangent.values()) + _scatter(printer, row, tangent)
-        with_mass = printer.branch().steps(mass.values()) + _scatter(printer, row, mass)
+        # A branch for the mass alone repays its compiling only where explicit methods are usual.
+        alone = mass if law.gentle else {}
+        with_mass = printer.branch().steps(alone.values()) + _scatter(printer, row, alone)
         without = printer.branch().steps(stored) + [
             f"values[row + {first_stored + k}] = {printer.doprint(value)}"
             for k, value in enumerate(stored)
@@ -64,6 +66,7 @@ def kernel_source(law: Law, stiffness: bool) -> str:
         ) from error
 
     count, wanted = len(row.nodes), f"request[{word(REQUEST, 'tangent')}]"
+    whole = f"!= {OUTPUTS}" if mass and not alone else f"== {WHOLE_TANGENT}"
     air = {s for node in row.nodes for f in ("wind", "density") for s in node.fields.get(f, ())}
     return "\n".join(
         [
@@ -79,16 +82,18 @@ def kernel_source(law: Law, stiffness: bool) -> str:
             f"        at = k * {count + count**2}",
             *(f"        n{i} = index[at + {i}] * {NODE.itemsize // 8}" for i in range(count)),
             *(f"        {line}" for line in always),
-            f"        if {wanted} == {WHOLE_TANGENT}:",
-            *(f"            {line}" for line in with_tangent or ["pass"]),
-            f"        elif {wanted} == {MASS_ALONE}:",
-            *(f"            {line}" for line in with_mass or ["pass"]),
-            "        else:",
-            *(f"            {line}" for line in without or ["pass"]),
+            *_branch(f"if {wanted} {whole}:", with_tangent or ["pass"]),
+            *_branch(f"elif {wanted} == {MASS_ALONE}:", with_mass),
+            *_branch("else:", without),
             "    return 0",
             "",
         ]
     )
+
+
+def _branch(head: str, lines: list[str]) -> list[str]:
+    """Even an empty branch would slow the compiler down."""
+    return [f"        {head}", *(f"            {line}" for line in lines)] if lines else []
 
 
 def _row_of(trace: Trace) -> _Row:

@@ -271,6 +271,24 @@ def test_a_line_hangs_on_a_link_where_that_is_posed():
     assert run.joint_force_w[-1, 0, 2] == pytest.approx(system.mass * G, rel=1e-3)
 
 
+def test_explicit_methods_carry_a_reeled_line_on_a_link():
+    line = {"name": "line", "start_point": "drum", "end_point": "tip", "n_segments": 2}
+    system = awe.SystemStructure(
+        environment=VACUUM,
+        bodies=[ROD],
+        joints=[{"name": "j", "child": "rod", "axis": [0, 1, 0]}],
+        points=[
+            {"name": "tip", "body": "rod", "pos_cad": [0, 0, -1]},
+            {"name": "drum", "type": "STATIC", "pos_cad": [5, 0, 0]},
+        ],
+        tethers=[line | {"diameter_mm": 10, "unit_stiffness": 1e3, "unit_damping": 5}],
+        winches=[{"tethers": ["line"], "mode": "torque", "torque": -2, "inertia": 0.1}],
+    )
+    runs = [awe.simulate(system, 1, integrator=name, rtol=1e-6) for name in ("dop853", "implicit")]
+    assert abs(runs[0].q[-1, 0]) > 0.05
+    np.testing.assert_allclose(runs[0].q, runs[1].q, atol=1e-5)
+
+
 def test_a_long_chain_needs_no_matrix():
     count = 200
     system = awe.SystemStructure(
