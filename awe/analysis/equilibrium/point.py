@@ -16,6 +16,7 @@ from awe.engine.layout import Task
 from awe.engine.machine import Machine
 from awe.engine.model import Model, State
 from awe.io.results import RESULT_FORMAT
+from awe.laws.reels import drum_friction
 from awe.laws.station import governed_drum
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Winch
@@ -166,8 +167,10 @@ def _motor_torque(machine: Machine, winch: Winch) -> float:
     """NaN for an ideal speed winch, which has no motor."""
     if winch.governed:
         row = machine.model.tables[governed_drum].names.index(winch.name)
-        pull = machine.rows[governed_drum]["outputs"]["pull"][row]
-        return -pull * winch.drum_radius / winch.gear_ratio
+        drum = machine.rows[governed_drum][row]
+        speed = machine.nodes["vel"][machine.model.tables[governed_drum].index[row, 0], 0]
+        friction = drum_friction(speed, drum["coulomb"], drum["viscous"], drum["smoothing"])
+        return float(friction - drum["outputs"]["pull"]) * winch.drum_radius / winch.gear_ratio
     names = [drive.name for drive in machine.model.drives]
     return dict(zip(names, machine.drives["end_value"], strict=True)).get(
         f"{winch.name}.torque", np.nan
