@@ -6,7 +6,7 @@ winches:
     max_force: 8 kN
     max_speed: 8
     max_acceleration: 8
-    max_power: 50 kW
+    max_power: 64 kW
     efficiency: 0.9
     drum_radius: 0.25
     gear_ratio: 4

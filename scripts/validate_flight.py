@@ -23,10 +23,11 @@ AS_FLOWN = {
     "actuators.steering.rate_limit": 0.21,
 }
 FIT = {
-    "actuators.depower.segments.88.l0": (0.3, 1.0),
-    "points.1.area": (0.25, 2.5),
+    "actuators.depower.segments.88.l0": (0.4, 1.0),
+    "points.1.area": (0.25, 1.75),
+    "wind_coherence": (0, 1),
 }
-FOUND = dict(zip(FIT, (0.65, 1.3), strict=True))
+FOUND = dict(zip(FIT, (0.6644, 0.8138, 0.3624), strict=True))
 """What this script finds. A test flies it."""
 FIT_ON = 5, 19, 33, 47, 61, 75
 
@@ -38,6 +39,7 @@ def main():
         columns="kitepower",
         overrides=AS_FLOWN,
         fit=FIT,
+        iterations=2,
         fit_on=FIT_ON,
         wind=sys.argv[1] if sys.argv[1:] else "kite",
         progress=progress_printer(),

@@ -86,11 +86,12 @@ def main():
     parser.add_argument(
         "--kites", nargs="+", default=["pumping_cycle", "V3", "rigid_kite", "twice the area"]
     )
+    parser.add_argument("--winds", nargs="+", type=int, default=[7, 10, 14])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--cycles", type=int, default=10)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    cases = product(options.kites, (7, 10, 14), range(1, options.seeds + 1), [options.cycles])
+    cases = product(options.kites, options.winds, range(1, options.seeds + 1), [options.cycles])
     with Runner(options.workers) as runner:
         for (name, speed), group in groupby(cases, key=lambda case: case[:2]):
             runs = runner.map(fly, group)

@@ -90,10 +90,11 @@ def _summary(result: "xr.Dataset") -> dict[str, Any]:
     from awe.studies.calibration import mean_errors
 
     flat = result.drop_dims(["parameter", "end"], errors="ignore").to_dataframe().reset_index()
+    errors = mean_errors(result).to_series().unstack()
     has_others = not result.fitted_on.all()
     return {
         "parameters": result.value.to_series().to_dict() if "value" in result else {},
-        "errors": mean_errors(result).to_pandas().to_dict("index") if has_others else {},
+        "errors": errors.to_dict("index") if has_others else {},
         "cycles": flat.to_dict("records"),
     }
 

@@ -105,9 +105,10 @@ class Cycle:
         self._stroke = self._longest - self._shortest
         weight = system.mass * system.environment.gravity
         self._least = control.min_force or between(weight, 1.0, winch.max_force / 4)
-        overruns = [FIRST_OVERRUN * self._stroke] * 2
-        phase = Phase.TO_REEL_OUT.value
-        self._now = _State(phase, wind, self._least, station.speed, station.length, *overruns)
+        overrun, phase = FIRST_OVERRUN * self._stroke, Phase.TO_REEL_OUT.value
+        self._now = _State(
+            phase, wind, self._least, station.speed, station.length, overrun, overrun
+        )
         inputs.command(f"{winch.name}.brake", 0, 0.0)
 
     @property
@@ -227,8 +228,9 @@ class Cycle:
             room = 0.5 + (self.station.length / self._shortest - 1) / _TOO_SHORT
             # Too little pull lets a light wing nose over, and more pull brings it back.
             sag = between(self._depower.sag / _SAG, -1, 2) if self._depower else -1.0
-            share = max(between(room, _LAST_PULL, 1), 1 + sag)
-            least = max(least, min(parked, self.relief.most_pull / 4)) * share
+            usual = max(least, min(parked, self.relief.most_pull / 4))
+            share = between(room, _LAST_PULL, 1) + max(sag, 0)
+            least = max(usual * share, least * (1 + sag))
         if self._speed_input not in self._inputs.manual:
             self.station.reel(state.speed, min(least, most), most)
 

@@ -69,8 +69,12 @@ def numbers_in(table: Table, place: int, column: Column) -> Floats:
     except ValueError as error:
         remedy = f"Give {header!r} in {column.unit or 'plain numbers'}, or a unit of that kind."
         raise InputError(Problem(table.at(table.header_line), str(error), remedy)) from None
+    has_commas = any("," in table.cell(line, place) for line in table.rows)
     for line in table.rows:
         text = table.cell(line, place)
+        if has_commas and table.delimiter == ";" and "." in text:
+            found = f"in the column {header!r}, {text!r} has a point among decimal commas"
+            raise InputError(Problem(table.at(line), found, "Leave out marks between thousands."))
         if column.gaps and text.lower() in _MISSING:
             values.append(math.nan)
             continue

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _MOST_CURVES = 6
+_OVERHEAD = 80
 _SHAPES_DRAWN = 7
 
 
@@ -105,7 +106,12 @@ def _tracked(run: "xr.Dataset") -> "xr.DataArray":
 
 def _sky_track(axes: Axes, run: "xr.Dataset") -> None:
     azimuth = np.unwrap(run.azimuth.values, period=360, axis=0)
-    axes.plot(azimuth, run.elevation, lw=0.9)
+    overhead = (run.elevation.values > _OVERHEAD) & ("phase" in run)  # azimuth swings wildly there
+    axes.plot(
+        np.where(overhead, np.nan, run.azimuth.values if "phase" in run else azimuth),
+        run.elevation,
+        lw=0.9,
+    )
     axes.plot(azimuth[0], run.elevation[0], "ko", ms=4)
     axes.set(title="Seen from the ground station", xlabel="azimuth (°)", ylabel="elevation (°)")
     axes.set_aspect("equal", "datalim")

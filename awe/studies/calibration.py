@@ -14,12 +14,23 @@ from awe.core.version import VERSION
 from awe.io.flight_log import load_flight_log, read_log_map
 from awe.io.load import load
 from awe.io.results import RESULT_FORMAT
-from awe.studies.replay import MEASURES, Replay, WindSource, fly_replay, logged_conditions, measures
+from awe.studies.replay import (
+    MEASURES,
+    WIND_SPEED,
+    Replay,
+    WindSource,
+    fly_replay,
+    logged_conditions,
+    measures,
+)
 from awe.studies.runner import Progress, Runner
 
 if TYPE_CHECKING:
     import xarray as xr
 
+WIND_COHERENCE = "wind_coherence"
+"""May be set or fitted like an input. It is the share of a cycle's measured departure from the mean
+wind of all logs that the kite is taken to have met. The rest is the error of measurement."""
 MAX_PARAMETERS = 12
 MAX_LOGS = 1000
 _WEIGHTS = np.array([1, 2, 0.5, 1])
@@ -27,7 +38,7 @@ _WEIGHTS = np.array([1, 2, 0.5, 1])
 _FAILED = 3.0
 """The error that a cycle which is not flown counts as."""
 # As shares of a parameter's range. The difference is long, since a flight is rough in its inputs.
-_DIFFERENCE, _LONGEST_STEP, _SETTLED = 0.08, 0.35, 0.01
+_DIFFERENCE, _LONGEST_STEP, _SETTLED = 0.08, 0.35, 0.03
 _STIFFNESS = 0.1
 """Holds a parameter back where the logs say little about it."""
 
@@ -60,8 +71,12 @@ def calibrate(
     measured = np.array([list(measures(flight).values()) for flight in flights])
     low, high = np.reshape(list(fit.values()), (-1, 2)).T
     for ends in (low, high):
-        system = load(file, overrides | dict(zip(fit, ends, strict=True)))
-    logged_conditions(system, flights[0], wind)
+        system = load(file, _inputs(overrides | dict(zip(fit, ends, strict=True))))
+    winds = np.array([logged_conditions(system, log, wind)[WIND_SPEED] for log in flights])
+
+    def replay(values: dict[str, Any], k: int) -> Replay:
+        factor = 1 + (1 - values.get(WIND_COHERENCE, 1)) * (winds.mean() / winds[k] - 1)
+        return Replay(file, _inputs(values), flights[k], wind, factor)
 
     def values_at(shares: Floats) -> dict[str, float]:
         return dict(zip(fit, (low + shares * (high - low)).tolist(), strict=True))
@@ -69,7 +84,7 @@ def calibrate(
     with Runner(workers, progress) as runner:
 
         def fly(choices: list[dict[str, float]], which: Sequence[int]) -> list[Any]:
-            cases = [Replay(file, overrides | c, flights[k], wind) for c in choices for k in which]
+            cases = [replay(overrides | choice, k) for choice in choices for k in which]
             return runner.map(fly_replay, cases, "cycles")
 
         def errors(points: list[Floats]) -> Floats:
@@ -83,7 +98,7 @@ def calibrate(
         fitted = values_at(_least_squares(errors, len(fit), iterations)) if fit else {}
         if fit:
             models["fitted"] = fly([fitted], range(len(flights)))
-    text = load(file, overrides | fitted).to_yaml()
+    text = load(file, _inputs(overrides | fitted)).to_yaml()
     return _dataset(names, training, measured, models, fit, fitted).assign_attrs(
         wind=wind, input=text
     )
@@ -125,6 +140,12 @@ def _least_squares(errors: Callable[[list[Floats]], Floats], count: int, iterati
             break
         point, residual = point + step, trial
     return point
+
+
+def _inputs(values: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(values.get(WIND_COHERENCE, 1), int | float):
+        raise InputError(Problem(Source(path=WIND_COHERENCE), "this is no number", "Give 0 to 1."))
+    return {path: value for path, value in values.items() if path != WIND_COHERENCE}
 
 
 def _numbers(flown: list[Any]) -> Floats:

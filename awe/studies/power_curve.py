@@ -1,7 +1,7 @@
 """Power against wind speed, and the energy of a year."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +69,7 @@ def power_curve(
 def annual_energy(
     curve: "xr.Dataset",
     *,
-    weibull: tuple[float, float] | None = None,
+    weibull: Sequence[float] | None = None,
     series: ArrayLike | str | Path | None = None,
 ) -> dict[str, float]:
     """`annual_energy` in kWh, `mean_power` and `rated_power` in W, and `capacity_factor`.
@@ -91,7 +91,7 @@ def annual_energy(
 
 
 def site_speeds(
-    weibull: tuple[float, float] | None, series: ArrayLike | str | Path | None
+    weibull: Sequence[float] | None, series: ArrayLike | str | Path | None
 ) -> np.ndarray:
     """Wind speeds that are all equally likely."""
     if (weibull is None) == (series is None):

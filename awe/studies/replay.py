@@ -27,6 +27,7 @@ MEASURES = {
     "cycle_power": "W",
     "turn_rate_gain": "rad/m",
 }
+WIND_SPEED = "environment.wind.speed"
 _SAMPLE = 0.1
 _SMOOTHING = 0.3
 """In seconds, before logged positions are differentiated."""
@@ -41,6 +42,7 @@ class Replay(NamedTuple):
     overrides: Mapping[str, Any]
     log: "xr.Dataset"
     wind: WindSource
+    wind_factor: float = 1.0
 
 
 def measures(log: "xr.Dataset") -> dict[str, float]:
@@ -64,6 +66,7 @@ def fly_replay(replay: Replay) -> dict[str, float] | str:
     """The measures of the simulated cycle, or why there is none."""
     drawn = load(replay.file, replay.overrides)
     conditions = logged_conditions(drawn, replay.log, replay.wind)
+    conditions[WIND_SPEED] *= replay.wind_factor
     system = load(replay.file, {**replay.overrides, **conditions})
     try:
         run = simulate(system, _PATIENCE * replay.log.time[-1].item(), cycles=1, sample=_SAMPLE)
@@ -114,7 +117,7 @@ def logged_conditions(
         }
         overrides[f"actuators.{name}.value"] = control["depower_out"]
     speed = _mast_wind(log) if wind == "mast" else _wind_from_airspeed(system, log)
-    return overrides | {"control": control, "environment.wind.speed": speed}
+    return overrides | {"control": control, WIND_SPEED: speed}
 
 
 def _parts(system: SystemStructure) -> dict[str, str]:

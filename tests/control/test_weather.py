@@ -62,9 +62,10 @@ def test_tables_are_read_in_their_units_and_written_into_the_input(write):
     assert (series.times, series.speeds) == (approx((0, 30)), approx((5.1444, 10.2889), abs=1e-4))
 
 
-def test_bad_table_names_its_line(write):
-    write("time,speed\n0,10\n0,12\n", "wind.csv")
-    with pytest.raises(awe.InputError, match=r"wind.csv:3.*not above"):
+@pytest.mark.parametrize("text", ["time,speed\n0,10\n0,12", "time;speed\n0,5;10\n1.200;12"])
+def test_bad_table_names_its_line(write, text):
+    write(text, "wind.csv")
+    with pytest.raises(awe.InputError, match=r"wind.csv:3.*(not above|decimal commas)"):
         awe.load(
             write("include: pendulum\nenvironment: {wind: {series: {file: wind.csv}}}", "kite.yaml")
         )
