@@ -37,6 +37,8 @@ _NEGLIGIBLE = 0.1
 """A sliver that can carry under half this share of the largest panel's lift sets no status."""
 _SHEDDING_FADE = 0.25
 """The cosine of the inflow angle at which a panel starts to leave the lattice."""
+_STILL_AIR = 1e-3
+"""In m/s. Slower air has no direction to speak of, so a panel in it neither sheds nor stalls."""
 
 
 @jitable
@@ -103,7 +105,8 @@ def _prepare(lattice: Lattice) -> float:
         speed = math.sqrt(along**2 + across**2 + 1e-4 * panel.airspeed**2)
         # A reversed panel has no trailing edge to shed from, and would lie in its own wake.
         forward = min(max(0.5 + 0.5 * along / (speed * _SHEDDING_FADE), 0.0), 1.0)
-        panel.shedding = 0.0 if panel.is_strip else forward * forward * (3 - 2 * forward)
+        sheds = not panel.is_strip and panel.airspeed >= _STILL_AIR
+        panel.shedding = forward * forward * (3 - 2 * forward) if sheds else 0.0
         choose_tables(panel, lattice.knots, panel.density * speed * panel.chord / _VISCOSITY)
         scale = max(scale, 0.5 * speed * panel.chord)
     prepare_sharing(lattice.panels)
@@ -227,6 +230,8 @@ def _finish(lattice: Lattice, scale: float) -> int:
         panel.regime = ATTACHED if is_attached else STALLED
         if not limits[LOWEST_DATA] <= panel.alpha <= limits[HIGHEST_DATA]:
             panel.regime = OUTSIDE_DATA
+        if panel.airspeed < _STILL_AIR:
+            panel.regime = ATTACHED
         if panel.speed * panel.chord > _NEGLIGIBLE * scale:
             status = max(status, panel.regime)
     return status

@@ -35,6 +35,7 @@ def continuation(
 
     Each starts from the last. `status` is attached, stalled or failed; a failed one has a `reason`
     and no numbers. `attrs["limit"]` is the value at which the first branch ends, if it does.
+    The dimension is `path`, or `given_elevation` and its like where a result has that name.
     """
     import xarray as xr
 
@@ -45,7 +46,9 @@ def continuation(
     for value in values:
         if progress:
             progress(f"{path} = {value:g}")
-        reached = point and _follow(point, path, value)
+        reached = None
+        with suppress(InputError):  # a count, say, has no values in between
+            reached = point and _follow(point, path, value)
         if reached and value_of(reached, path) != value:
             limit = value_of(reached, path) if math.isnan(limit) else limit
             reached = None
@@ -61,10 +64,18 @@ def continuation(
     if not any(rows):
         raise SolveError(f"No value of {path} has a trim. {reasons[0] if reasons else ''}")
     blank = next(row for row in rows if row)[0].map(lambda x: x * np.nan, keep_attrs=True)
-    result = xr.concat([row[0] if row else blank for row in rows], xr.Variable(path, values))
-    result["status"] = path, [row[1] if row else "failed" for row in rows]
-    result["reason"] = path, reasons
-    return result.assign_attrs(kind="trims", along=path, limit=limit)
+    along = f"given_{path}" if path in blank else path
+    trims = [row[0] if row else blank for row in rows]
+    result = xr.concat(trims, xr.Variable(along, values), join="outer")
+    result["status"] = along, [row[1] if row else "failed" for row in rows]
+    result["reason"] = along, reasons
+    return result.assign_attrs(kind="trims", along=along, limit=limit)
+
+
+def main_results(trims: "xr.Dataset", preferred: Iterable[str]) -> list[str]:
+    """Those of `preferred` that there are, and the tensions if neither tether nor wing sums up."""
+    is_summed_up = "tether_force" in trims or "alpha" in trims
+    return [name for name in (*preferred, *["tension"] * (not is_summed_up)) if name in trims]
 
 
 def derivatives(point: Trim, inputs: str | Sequence[str]) -> "xr.Dataset":

@@ -22,10 +22,7 @@ def line_loads(result: "Trim | xr.Dataset") -> "xr.Dataset":
     import xarray as xr
 
     system = system_of(result)
-    if not (segments := system.segments.values()):
-        raise InputError(
-            Problem(Source(), "this system has no lines", "Add 'segments' or 'tethers'.")
-        )
+    segments = system.segments.values()
     tension = np.atleast_2d(result["tension"])
     peak = tension.max(axis=0)
     stiffness = np.array([segment.unit_stiffness for segment in segments])
@@ -95,10 +92,17 @@ def cut_list(result: "Trim | xr.Dataset") -> "pd.DataFrame":
 
 
 def system_of(result: "Trim | xr.Dataset") -> SystemStructure:
+    """The system whose lines `result` loads."""
     from awe.io.load import load_text
 
-    return (
-        result.system
-        if isinstance(result, Trim)
-        else load_text(result.attrs["input"], "the run's input")
-    )
+    if isinstance(result, Trim):
+        system = result.system
+    elif result.attrs.get("kind", "trim") == "trim" and "input" in result.attrs:
+        system = load_text(result.attrs["input"], "the run's input")
+    else:
+        found = "this result is not a run or a single trim, saved with its input"
+        raise InputError(Problem(Source(), found, "Give one of those, or the system itself."))
+    if not system.segments:
+        found, remedy = "this system has no lines to show loads in", "Add 'segments' or 'tethers'."
+        raise InputError(Problem(Source(), found, remedy))
+    return system

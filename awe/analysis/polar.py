@@ -66,7 +66,7 @@ def polar(
     """
     airframe = load_wing(wing)
     grid = {
-        "speed": _values("speed", speed, 1e-6, 1e4),
+        "speed": _values("speed", speed, 0.01, 1e4),
         "flap": _values("flap", flap, -90, 90),
         "alpha": _values("alpha", alpha, -360, 360),
         "beta": _values("beta", beta, -180, 180),

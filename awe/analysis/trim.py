@@ -65,11 +65,21 @@ def trim(
 
 
 def neighbour(point: Trim, inputs: Mapping[str, float]) -> Trim | None:
-    """The trim near `point` with other inputs: paths in the file, or the keywords of `trim`."""
+    """The trim near `point` with other inputs: paths in the file, or the keywords of `trim`.
+
+    It holds the results that `point` holds.
+    """
+    for path in inputs.keys() & point.inputs:
+        found, remedy = "this input is free, so the trim finds it", "Change another one."
+        raise InputError(Problem(Source(path=path), found, remedy))
     own = {name: value for name, value in inputs.items() if name in vars(point.case)}
     paths = {path: value for path, value in inputs.items() if path not in own}
     system = changed(point.system, paths) if paths else point.system
-    return Search(system, replace(point.case, **own), None).near(point)
+    other = Search(system, replace(point.case, **own), None).near(point)
+    try:
+        return _hold(other, point.wanted, list(point.inputs)) if other and point.wanted else other
+    except SolveError:
+        return None
 
 
 def value_of(point: Trim, path: str) -> float:
@@ -108,7 +118,7 @@ def _hold(point: Trim, results: Mapping[str, float], paths: list[str]) -> Trim:
     slopes, obstacle = np.transpose([slope(path) for path in paths]), ""
     for _ in range(_MOST_HOLDING_STEPS):
         if abs(miss(point)).max() < _HELD_WITHIN:
-            return replace(point, inputs=dict(zip(paths, values.tolist(), strict=True)))
+            return point.holding(dict(results), dict(zip(paths, values.tolist(), strict=True)))
         step = -np.linalg.lstsq(slopes, miss(point))[0]
         for _ in range(8):
             try:

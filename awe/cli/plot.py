@@ -16,6 +16,7 @@ def plot(
     """Draw a result. Without -o, the figure is a PNG beside it."""
     from awe.io.results import load_result
     from awe.plots.calibration import plot_calibration
+    from awe.plots.equilibrium import plot_branch, plot_loads
     from awe.plots.polar import plot_polar
     from awe.plots.power_curve import plot_power_curve
     from awe.plots.run import plot_run
@@ -27,6 +28,8 @@ def plot(
         "polar": plot_polar,
         "power_curve": plot_power_curve,
         "calibration": plot_calibration,
+        "trim": plot_loads,
+        "trims": plot_branch,
     }
     save_figure(plots.get(data.attrs.get("kind", ""), plot_run)(data), output)
     if json:

@@ -7,6 +7,7 @@ import typer
 
 from awe.cli import common
 from awe.cli import trim_options as options
+from awe.core.errors import InputError, Problem, Source
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from awe.analysis.equilibrium.point import Trim
 
 _WING_RESULTS = ("elevation", "azimuth", "heading", "alpha", "sideslip", "apparent_speed")
-_HEADLINES = ("tether_force", *_WING_RESULTS, "reel_speed", "actuator_value")
+_HEADLINES = ("tether_force", *_WING_RESULTS, "reel_speed", "actuator_value", "q", "free_value")
 _MOST_COORDINATES_JUDGED = 600
 
 
@@ -46,6 +47,9 @@ def trim(
     import awe
 
     system, case = options.system_and_case(locals())
+    if vary and derivative:
+        found, remedy = "a branch of trims has no derivatives", "Leave it out, or --vary."
+        raise InputError(Problem(Source(path="--derivative"), found, remedy))
     if vary:
         _vary(system, case, vary, output, json)
         return
@@ -68,7 +72,7 @@ def trim(
         return
     print("\n".join(_report(point, summary)))
     if slopes is not None:
-        print(f"\nDerivatives\n{_table(slopes).T.to_string(float_format='{:.5g}'.format)}")
+        print(f"\nDerivatives\n{_as_text(_table(slopes, 'input').T)}")
 
 
 def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, json: bool) -> None:
@@ -83,7 +87,8 @@ def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, jso
         progress=progress_printer(),
         **case,
     )
-    table = _table(branch).assign(status=branch.status.values, reason=branch.reason.values)
+    table = _table(branch, branch.along)
+    table = table.assign(status=branch.status.values, reason=branch.reason.values)
     failed = int((table["status"] == "failed").sum())
     if output:
         _write(branch.assign_attrs(input=system.to_yaml()), output, table=table.reset_index())
@@ -93,7 +98,7 @@ def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, jso
             {"cases": len(table), "failed": failed, "limit": branch.limit, "trims": rows}
         )
     else:
-        print(table.drop(columns="reason").to_string(float_format="{:.5g}".format, na_rep=""))
+        print(_as_text(table.drop(columns="reason")))
         if branch.limit == branch.limit:
             print(f"The branch ends at {branch.along} = {branch.limit:.5g}.")
     if failed:
@@ -102,16 +107,22 @@ def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, jso
         raise typer.Exit(1)
 
 
-def _table(data: "xr.Dataset") -> Any:
+def _table(data: "xr.Dataset", along: str) -> Any:
     """A column for each main result, and a row for each trim."""
     import pandas as pd
 
+    from awe.analysis.continuation import main_results
+
     columns = {}
-    for name in [name for name in _HEADLINES if name in data] or ["tension"]:
+    for name in main_results(data, _HEADLINES):
         parts = data[name].to_pandas()
         for part in parts:
             columns[f"{name}.{part}" if parts.shape[1] > 1 else name] = parts[part]
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, data.get_index(along))
+
+
+def _as_text(table: Any) -> str:
+    return table.to_string(float_format="{:.5g}".format, na_rep="")
 
 
 def _write(
@@ -123,7 +134,7 @@ def _write(
     if output.suffix.lower() == ".nc":
         write_result(data, output)
     elif output.suffix.lower() == ".csv":
-        write_csv(_table(data.expand_dims("trim")) if table is None else table, output)
+        write_csv(_table(data.expand_dims("trim"), "trim") if table is None else table, output)
     else:
         from awe.plots.equilibrium import plot_branch, plot_loads
         from awe.plots.saving import save_figure

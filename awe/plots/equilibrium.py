@@ -7,9 +7,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
+from awe.analysis.continuation import main_results
 from awe.analysis.equilibrium.point import Trim
 from awe.analysis.line_loads import system_of
 from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source
 from awe.plots.text import literal
 from awe.structure.system import SystemStructure
 
@@ -17,8 +19,17 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _VIEWS = {"front": (1, 2), "side": (0, 2), "top": (0, 1)}
-_BRANCH_RESULTS = ("tether_force", "elevation", "alpha", "apparent_speed", "reel_speed")
+_BRANCH_RESULTS = (
+    "tether_force",
+    "elevation",
+    "alpha",
+    "apparent_speed",
+    "reel_speed",
+    "q",
+    "free_value",
+)
 _SHAPES_DRAWN = 6
+_MOST_NAMED = 10
 
 
 def plot_loads(result: "Trim | xr.Dataset") -> Figure:
@@ -32,7 +43,7 @@ def plot_loads(result: "Trim | xr.Dataset") -> Figure:
         loaded = (loaded - pose.body_pos_w.values) @ pose.R_b_to_w.values
         drawn, frame = (drawn - wing.pos_w) @ wing.R_b_to_w, "b"
         near = _off_tether(system)
-    tension = now.tension.values[near] if near.any() else np.zeros(0)
+    tension = now.tension.values[near]
     ends, taut = ends[near], tension > 0
     figure = Figure(figsize=(13, 6), layout="constrained")
     norm = PowerNorm(0.5, 0, tension.max(initial=1e-9))
@@ -52,13 +63,20 @@ def plot_loads(result: "Trim | xr.Dataset") -> Figure:
 def plot_branch(branch: "xr.Dataset") -> Figure:
     """The main results of `awe.continuation` against its input."""
     path = branch.attrs["along"]
-    names = [n for n in _BRANCH_RESULTS if n in branch and branch[n].fillna(0).any()] or ["tension"]
+    names = [n for n in main_results(branch, _BRANCH_RESULTS) if branch[n].fillna(0).any()]
+    if not names:
+        found, remedy = "these trims have nothing to draw", "Write a .csv or a .nc."
+        raise InputError(Problem(Source(), found, remedy))
     figure = Figure(figsize=(8, 1 + 2 * len(names)), layout="constrained")
     rows = figure.subplots(len(names), sharex=True, squeeze=False)[:, 0]
     stalled = (branch.status == "stalled").values
     for axes, name in zip(rows, names, strict=True):
         inputs, values = branch[path].values, branch[name].values
-        axes.plot(inputs, np.where(stalled[:, None], np.nan, values), ".-")
+        curves = axes.plot(inputs, np.where(stalled[:, None], np.nan, values), ".-")
+        if 1 < len(curves) <= _MOST_NAMED:
+            axes.legend(curves, map(literal, branch[branch[name].dims[1]].values))
+        # A result that is held would otherwise fill the axes with its rounding error.
+        axes.update_datalim([(inputs[0], np.nanmean(values) * k) for k in (0.999, 1.001)])
         axes.plot(inputs[stalled], values[stalled], "kx")
         if np.isfinite(branch.limit):
             axes.axvline(branch.limit, color="0.5", ls="--")
@@ -86,6 +104,7 @@ def plot_modes(point: Trim, modes: "xr.Dataset") -> Figure:
             growth, sign * omega, c=np.where(modes.grows, "tab:red", "tab:blue"), marker="x"
         )
     poles.axvline(0, color="k", lw=0.8)
+    poles.update_datalim([(-0.1, -0.1), (0.1, 0.1)])  # so that undamped poles lie on the axis
     poles.set_xscale("symlog", linthresh=0.1)
     poles.set_yscale("symlog", linthresh=0.1)
     poles.set(title="Poles", xlabel="growth rate (1/s)", ylabel="angular frequency (rad/s)")
@@ -108,6 +127,7 @@ def plot_modes(point: Trim, modes: "xr.Dataset") -> Figure:
 def _mode_shape(axes: Any, point: Trim, shape_w: Floats) -> None:
     """In the view that shows most of it, and close up if the kite turns or flexes."""
     if not shape_w.size:
+        axes.set_axis_off()
         return
     system, pos_w, ends = point.system, point["pos_w"], _ends(point.system)
     kite = ends[_off_tether(system)]

@@ -334,3 +334,59 @@ def test_coupled_trim_matches_askite(reference_data, askite):
     assert np.ptp(wing_w.sel(xyz="y").values) == approx(askite["span_m"], rel=0.02)
     theirs = np.array(askite["wing_aero_force_N"])
     assert np.linalg.norm(point["aero_force_w"][0] - theirs) < 0.1 * np.linalg.norm(theirs)
+
+
+def test_branches_and_derivatives_keep_what_is_held():
+    kite, held = awe.load("soft_kite"), {"hold": {"alpha": 6}, "free": "depower"}
+    branch = awe.continuation(kite, "environment.wind.speed", [7.9, 8.1], **held)
+    assert branch.alpha.values == approx(6, abs=1e-5)
+    slopes = awe.derivatives(awe.trim(kite, **held), "environment.wind.speed")
+    assert slopes.free_value.item() == approx(np.diff(branch.free_value[:, 0])[0] / 0.2, rel=0.01)
+
+
+def test_branch_along_a_count():
+    branch = awe.continuation(chain(4), "tethers.t.n_segments", [4, 7])
+    assert branch.tether_force[1].item() == approx(exact_chain(7)[1][0])
+    assert np.isnan(branch.limit)
+
+
+@pytest.mark.parametrize("wind", [3, 8])
+def test_kite_on_anchors_apart_flies_across_the_wind(wind):
+    point = awe.trim(awe.load("ram_air", {"environment.wind.speed": wind}), elevation=30)
+    assert point.residual < 1e-3
+    assert not point.is_stalled
+    assert point.value("apparent_speed") > 3 * wind
+
+
+def test_governed_winch_reels_as_an_ideal_one():
+    ideal, real = (awe.trim(awe.load(n), reel_speed=-5) for n in ("soft_kite", "pumping_cycle"))
+    assert real["tether_force"] == approx(ideal["tether_force"], rel=1e-4)
+
+
+def test_wing_in_still_air_has_modes_and_is_not_stalled():
+    point = awe.trim(awe.load("soft_kite", {"environment.wind.speed": 0, "environment.gravity": 0}))
+    assert np.isfinite(point.linear_model.A).all()
+    assert not point.is_stalled
+
+
+def test_crosswind_flight_stays_above_the_ground():
+    with pytest.raises(awe.SolveError, match="below the ground"):
+        awe.trim(awe.load("rigid_kite"), elevation=-20)
+
+
+def test_large_net_needs_no_relaxation(monkeypatch):
+    monkeypatch.delattr("awe.analysis.equilibrium.search.Relaxation")
+    cells = list(np.ndindex(23, 23))
+    points = [
+        fixed(f"p{i}_{j}", [i, j, 0]) | ({} if {i, j} & {0, 22} else {"type": "DYNAMIC"})
+        for i, j in cells
+    ]
+    segments = [
+        {"point_i": f"p{i}_{j}", "point_j": f"p{k}_{m}", "l0": 1.02, **DYNEEMA}
+        for i, j in cells
+        for k, m in ((i + 1, j), (i, j + 1))
+        if max(k, m) < 23
+    ]
+    heights = awe.trim(awe.SystemStructure(points=points, segments=segments))["pos_w"][:, 2]
+    assert heights.reshape(23, 23) == approx(heights.reshape(23, 23).T, abs=1e-6)
+    assert heights.min() < -1

@@ -46,3 +46,31 @@ def test_modes_lists_and_draws(run, tmp_path):
     assert "Turn-rate gain" in run("modes rigid_kite --turning -o kite.png")
     run("trim rigid_kite --vary depower=0:0.1:0.05 -o branch.png")
     assert len(list(tmp_path.glob("*.png"))) == 3
+
+
+def test_saved_trims_are_drawn_and_a_branch_has_no_line_loads(run, tmp_path):
+    run("trim rigid_kite -o one.nc")
+    run("trim rigid_kite --vary elevation=30,40 -o many.nc")
+    assert awe.load_result("many.nc").elevation.values.ravel() == approx([30, 40])
+    run("plot one.nc")
+    run("plot many.nc")
+    assert len(list(tmp_path.glob("*.png"))) == 2
+    with pytest.raises(awe.InputError, match="not a run or a single trim"):
+        run("loads many.nc")
+    with pytest.raises(awe.InputError, match="no derivatives"):
+        run("trim rigid_kite --vary depower=0,0.1 --derivative depower")
+
+
+def test_mechanism_without_lines_has_tables(run, tmp_path):
+    (tmp_path / "arm.urdf").write_text(
+        """<robot name="arm"><link name="base"/>
+        <link name="rod"><inertial><origin xyz="1 0 -1"/><mass value="1"/>
+        <inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial></link>
+        <joint name="pin" type="continuous"><parent link="base"/><child link="rod"/>
+        <axis xyz="0 1 0"/></joint></robot>"""
+    )
+    run("trim arm.urdf --derivative environment.gravity -o arm.csv")
+    assert pd.read_csv("arm.csv")["q"].item() == approx(0.785398)
+    run("trim arm.urdf --vary environment.gravity=5,9 -o arm.png")
+    with pytest.raises(awe.InputError, match="no lines"):
+        run("trim arm.urdf -o arm.png")

@@ -114,6 +114,8 @@ class Case:
                 machine.blocks["locked"][block] = False
                 effort = "set_speed" if winch.governed else "torque"
                 unknowns.append(_drive(machine, f"{winch.name}.{effort}", math.inf))
+                if winch.governed:  # far from its speed the drive saturates, and gives no slope
+                    unknowns[-1].set(speed)
             elif not winch.brake:
                 unknowns.append(
                     Scalar(partial(speeds.item, 0), partial(speeds.__setitem__, 0), 5.0)

@@ -91,11 +91,12 @@ def _relax_stiff_modes(balance: Balance) -> None:
         machine.assemble(Task.TANGENT, 0.0)  # unlike LOADS, it keeps the lines' last forces
         air = probe.last_residual()
     holding = max(_RELAXING_STIFFNESS, abs(air).sum() / (_CREEP * balance.total_mass))
+    frozen = air + _damper_loads(balance) if balance.is_moving else air
     step, previous = np.zeros(len(air)), np.inf
     with probe.only(balance.structural), _lines_undamped(machine):
         for count in range(_RELAXING_STEPS):
             matrix = tangent(machine, 0.0, pos=1, acc=holding, lag=count < _LAGGED_STEPS)
-            unbalanced = (probe.last_residual() + air)[free]
+            unbalanced = (probe.last_residual() + frozen)[free]
             # What is left then is the slow creep of the soft modes.
             if 0.7 * previous < (size := np.linalg.norm(unbalanced)) < 1.3 * previous and count > 1:
                 break
@@ -104,6 +105,17 @@ def _relax_stiff_modes(balance: Balance) -> None:
             )
             displace(machine, step)
             previous = float(size)
+
+
+def _damper_loads(balance: Balance) -> Floats:
+    """Lines do stretch in a steady motion where their anchors lie apart."""
+    machine, probe = balance.machine, balance.probe
+    with probe.only([elastic_line]):
+        machine.assemble(Task.TANGENT, 0.0)
+        damped = probe.last_residual()
+        with _lines_undamped(machine):
+            machine.assemble(Task.TANGENT, 0.0)
+        return damped - probe.last_residual()
 
 
 @contextmanager

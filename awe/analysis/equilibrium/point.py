@@ -1,6 +1,6 @@
 """A trim: a state in which the loads balance, and the results there."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -59,6 +59,8 @@ class Trim(State):
     multipliers: Floats
     inputs: dict[str, float] = field(default_factory=dict)
     """The values found for the inputs that were set free."""
+    wanted: dict[str, float] = field(default_factory=dict)
+    """The results that those inputs hold."""
 
     @classmethod
     def of(cls, lowering: Lowering, case: Case, balance: Balance, channels: Channels) -> "Trim":
@@ -90,6 +92,17 @@ class Trim(State):
             efforts={law: rows["efforts"].copy() for law, rows in machine.rows.items()},
             air_slopes=balance.air_slopes,
             multipliers=machine.multipliers,
+        )
+
+    def holding(self, wanted: dict[str, float], inputs: dict[str, float]) -> "Trim":
+        """With the free inputs among its results, as `free_value`."""
+        found = Variable(("free",), np.array(list(inputs.values())), "as typed")
+        return replace(
+            self,
+            wanted=wanted,
+            inputs=inputs,
+            variables={**self.variables, "free_value": found},
+            labels={**self.labels, "free": list(inputs)},
         )
 
     @property

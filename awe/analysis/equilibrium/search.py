@@ -28,8 +28,12 @@ from awe.structure.system import SystemStructure
 _START_ELEVATIONS = (80, 88, 65)
 """In degrees. From high up a kite comes down to its parked state in attached flow."""
 _FIRST_GLIDE_RATIO = 6.0
+_SLOW_GLIDE_RATIO = 3.5
+"""Kept throughout a second try, for a wing that luffs if it is driven faster than it flies."""
 _SOFT_STIFFNESS = 20.0
 _STIFFENING = 30.0
+_LARGE_NET = 500
+"""With more points, relaxing in time is so dear that Newton's method gets a try without it."""
 _ROUNDS = (((3, 50), (2, 15), (4, 5)), ((30, 2),), ((100, 1),))
 """Durations and damping rates of the relaxation before each try of Newton's method."""
 
@@ -41,7 +45,7 @@ class Search:
         self.lowering = lower(system)
         self.model, self.placed = self.lowering.builder.build()
         self.wings = tethered_wings(system)
-        self._glide_ratio = _FIRST_GLIDE_RATIO
+        self._glide_ratio, self._keeps_speed = _FIRST_GLIDE_RATIO, False
         self.reason = ""
         """Why the first try found no trim."""
 
@@ -65,6 +69,11 @@ class Search:
 
     def from_drawing(self) -> Trim:
         """The trim in attached flow if there is one, else the least stalled."""
+        if len(self.system.points) > _LARGE_NET and not self.system.carriers:
+            balance = self._balance(self.placed, {})
+            _stiffen(balance, self._softest())
+            if point := self._finish(balance):
+                return point
         found = []
         for start in self._starts():
             if point := self._from_pose(start):
@@ -78,7 +87,9 @@ class Search:
     def _starts(self) -> Iterator[SystemStructure]:
         system = self.system
         if flight := self.case.crosswind(system):
-            yield posed(system, flight.wing, *flight.axes_w[:2])
+            yield (start := posed(system, flight.wing, *flight.axes_w[:2]))
+            self._glide_ratio, self._keeps_speed = _SLOW_GLIDE_RATIO, True
+            yield start
         elif not (self.wings and system.environment.wind.speed):
             yield system
         else:
@@ -137,7 +148,7 @@ class Search:
 
     def _improve_speed(self, relaxation: Relaxation, start: SystemStructure) -> None:
         """In crosswind flight, what the wing presses forwards with tells its glide angle."""
-        if flight := self.case.crosswind(start):
+        if not self._keeps_speed and (flight := self.case.crosswind(start)):
             radial_w, along_w, _ = flight.axes_w
             lift, _ = relaxation.pull_of(flight.wing, radial_w)
             surplus = relaxation.push_of(flight.wing) @ along_w / max(lift, 1e-9)
@@ -158,10 +169,9 @@ class Search:
         point = Trim.of(self.lowering, self.case, balance, Channels(self.lowering, balance.machine))
         for wing in self.wings:
             height = balance.machine.nodes["pos"][self.lowering.frames[wing.name].origin, 2]
-            if (
-                height < min(wing.base_w[2], 0) - 1e-6 <= wing.pos_w[2]
-                and self.case.elevation is None
-            ):
+            if height < min(wing.base_w[2], 0) - 1e-6 <= wing.pos_w[2]:
+                if balance.motion.flight:
+                    return self._fail(f"wing {wing.name!r} would be below the ground")
                 return self._fail(f"the wind does not keep wing {wing.name!r} off the ground")
         if balance.motion.flight:
             if balance.motion.orbit_rate <= 0:
@@ -179,8 +189,14 @@ class Search:
         residual = np.nan_to_num(abs(balance.probe.last_residual()), nan=np.inf)
         part = self.model.block_names[self.model.u_index[0, residual.argmax()]]
         cause = "Perhaps nothing holds it, or it never comes to rest"
-        if self.wings:
+        if self.wings and not self.system.environment.wind.speed:
+            cause = "There is no wind to carry the wing"
+        elif balance.motion.flight:
+            cause = "Perhaps this is outside the wind window, or the turn is too tight"
+        elif self.wings:
             cause = "Perhaps the wind is too light, or the wing stalls or keeps turning"
+        if any(winch.governed for winch in self.system.winches.values()):
+            cause += ", or a winch is at its limit of force, speed or power"
         return f"{part} is left with {residual.max():.3g} N out of balance. {cause}"
 
     def _fail(self, reason: str) -> Trim | None:
