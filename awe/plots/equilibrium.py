@@ -104,9 +104,10 @@ def plot_modes(point: Trim, modes: "xr.Dataset") -> Figure:
             growth, sign * omega, c=np.where(modes.grows, "tab:red", "tab:blue"), marker="x"
         )
     poles.axvline(0, color="k", lw=0.8)
-    poles.update_datalim([(-0.1, -0.1), (0.1, 0.1)])  # so that undamped poles lie on the axis
     poles.set_xscale("symlog", linthresh=0.1)
     poles.set_yscale("symlog", linthresh=0.1)
+    poles.update_datalim([(-0.1, -0.1), (0.1, 0.1)])  # so that undamped poles lie on the axis
+    poles.autoscale()
     poles.set(title="Poles", xlabel="growth rate (1/s)", ylabel="angular frequency (rad/s)")
     poles.grid(alpha=0.3)
     chosen = np.lexsort((omega == 0, ~modes.grows.values))[:_SHAPES_DRAWN]
