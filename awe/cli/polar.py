@@ -1,5 +1,6 @@
 """`awe polar`."""
 
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -65,7 +66,7 @@ def polar(
     """Compute a wing's steady coefficients. A RANGE is start:stop:step, or a comma list."""
     from awe.core.files import require_writable
     from awe.io.measured import read_measured
-    from awe.io.wing import load_wing
+    from awe.io.wing import load_wing, wing_input
 
     if output and output.suffix.lower() not in _TABLE_SUFFIXES:
         output, plot = _as_figure(output, plot)
@@ -87,16 +88,11 @@ def polar(
         "pivot": common.parse_range(pivot, "--pivot", "m") if pivot else None,
         **{key: value for key, value in (("area", area), ("chord", chord)) if value is not None},
     }
-    airframe = load_wing(
-        file,
-        panels,
-        spacing,
-        method=method,
-        force_direction=force_direction,
-        wing=wing,
-        bridle=bridle,
-        overrides=common.parse_assignments(assignments),
-    )
+    overrides = common.parse_assignments(assignments)
+    options: dict[str, Any] = {"panels": panels, "spacing": spacing, "method": method}
+    options |= {"force_direction": force_direction, "wing": wing, "bridle": bridle}
+    airframe = load_wing(file, **options, overrides=overrides)
+    asked = dumps(options | condition)
 
     from awe.analysis import polar as analysis
 
@@ -105,6 +101,8 @@ def polar(
     result = analysis.polar(airframe, **condition, derivatives=derivatives)
     changes = _changes(analysis.panel_convergence(airframe, **condition)) if convergence else {}
     table = _table(result)
+    if output and output.suffix.lower() == ".nc":
+        result = result.assign_attrs(input=wing_input(file, overrides), options=asked)
     if output:
         _write(result, table, output)
     if plot or plot_loading or plot_panels:

@@ -20,6 +20,7 @@ from awe.io.merge import assign
 from awe.io.yaml_reader import read_yaml
 from awe.spec.aero import MAX_PANELS, Aero
 from awe.spec.base import fold
+from awe.spec.dump import document_text, to_data
 from awe.spec.validation import validate
 from awe.structure.system import SystemStructure
 
@@ -61,7 +62,7 @@ def load_wing(
         found, remedy = "this is a wing alone, without names or lines", "Open the whole system."
         raise InputError(Problem(Source(path="wing" if wing else "bridle"), found, remedy))
     elif isinstance(source, Mapping):
-        airframe = _of_mapping(source, overrides or {})
+        airframe = Airframe(_aero_of(source, overrides or {}).surface().with_companions)
     else:
         airframe = source if isinstance(source, Airframe) else reduce(add, source)
     if changes:
@@ -70,6 +71,14 @@ def load_wing(
         found = f"the surfaces have {airframe.panels} panels, over the limit of {MAX_PANELS}"
         raise InputError(Problem(Source(path="panels"), found, "Use fewer."))
     return airframe
+
+
+def wing_input(file: str | Path, overrides: Mapping[str, Any]) -> str:
+    """The text of one file that `load_wing` reads as it reads `file` with all that it names."""
+    source = _open(file, overrides)
+    if isinstance(source, SystemStructure):
+        return source.to_yaml()
+    return document_text({"aero": to_data(_aero_of(source, overrides))})
 
 
 def _open(file: str | Path, overrides: Mapping[str, Any]) -> Mapping[str, Any] | SystemStructure:
@@ -88,10 +97,10 @@ def _in_aero(dotted: str) -> str:
     return _PATH_TO_AERO.sub("", dotted, count=1)
 
 
-def _of_mapping(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Airframe:
+def _aero_of(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Aero:
     for dotted, value in overrides.items():
         data = assign(data, _in_aero(dotted), value, ("override", None), Aero)
-    return Airframe(read_aero(validate(Aero, data)).surface().with_companions)
+    return read_aero(validate(Aero, data))
 
 
 def _of_system(system: SystemStructure, name: str | None, bridle: bool) -> Airframe:

@@ -96,7 +96,7 @@ def v3(reference_data, name, **overrides):
     return awe.load(reference_data / f"kites/v3/{name}.yaml", overrides=overrides)
 
 
-def test_v3_parks_as_the_prototype_did(reference_data):
+def test_v3_parks(reference_data):
     end = awe.simulate(v3(reference_data, "parked"), 200).sel(time=slice(180, None))
     assert end.tether_force.values == approx(740, rel=0.1)
     assert end.elevation.values == approx(70.3, abs=3)

@@ -75,3 +75,12 @@ def test_figures(run, tmp_path):
 def test_bad_input_exits_with_2(run, arguments):
     status, out, error = run(arguments)
     assert (status, out) == (2, "") and "\n  " in error
+
+
+def test_stored_polar_holds_its_input(run, tmp_path):
+    assert run("--alpha=0,5 --panels 12 -o polar.nc")[0] == 0
+    stored = awe.load_result(tmp_path / "polar.nc")
+    (tmp_path / "again.yaml").write_text(stored.attrs["input"])
+    panels = json.loads(stored.attrs["options"])["panels"]
+    again = awe.polar(awe.load_wing(tmp_path / "again.yaml", panels), alpha=[0, 5])
+    assert again.CL.values.ravel() == pytest.approx(stored.CL.values.ravel())
