@@ -14,6 +14,9 @@ PAGES = [
     "docs/getting-started.md",
     "docs/simulation.md",
     "docs/laws.md",
+    "docs/plugins.md",
+    "docs/power.md",
+    "docs/power-tutorial.md",
     "docs/trim.md",
 ]
 AWE = [sys.executable, "-c", "from awe.cli.app import main; main()"]
