@@ -37,6 +37,8 @@ _SLOWEST, _NEAR_ZENITH = 0.4, 0.3
 # As shares of the stroke.
 FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
 _OVERRUN_MEMORY = 0.85
+_SPARE_LENGTH = 0.05
+"""Of the shortest tether, since the next overrun may be longer than the last."""
 _TOO_SHORT, _LAST_PULL = 0.02, 0.25
 """Over this share about its shortest, the least pull fades to that share of the weight."""
 _LEAST_ORDERED_LIFT = 0.1
@@ -161,7 +163,8 @@ class Cycle:
             return (
                 length - self._shortest - between(state.overrun_in, braking, most)
             ) / self._stroke
-        state.overrun_in = max(state.overrun_in, state.turned_at - length)
+        spare = _SPARE_LENGTH * self._shortest if state.turned else 0.0
+        state.overrun_in = max(state.overrun_in, state.turned_at - length + spare)
         return 0.0 if length > self._longest - most else self.pattern.figure.miss - _ON_FIGURE
 
     def _enter(self, phase: Phase, time: float) -> None:
