@@ -53,14 +53,14 @@ def test_figures_of_a_cycle_agree_with_its_samples():
     samples = run.sel(time=slice(start, start + duration))
     assert 120 < duration < 180
     assert list(dict.fromkeys(samples.phase.values[1:])) == [3, 0, 1, 2]
-    work = (samples.tether_force * samples.reel_speed).integrate("time")
+    work = (samples.tether_force * samples.reel_speed).integrate("time").item()
     assert cycle.cycle_power == approx(work / duration, rel=2e-3)
-    assert cycle.cycle_electrical_power == approx(samples.electrical_power.mean(), rel=5e-3)
-    assert cycle.cycle_peak_force == approx(samples.tether_force.max())
-    assert cycle.cycle_peak_tension == approx(samples.tension.max())
+    assert cycle.cycle_electrical_power == approx(samples.electrical_power.mean().item(), rel=5e-3)
+    assert cycle.cycle_peak_force == approx(samples.tether_force.max().item())
+    assert cycle.cycle_peak_tension == approx(samples.tension.max().item())
     assert 0 < cycle.cycle_electrical_power < 0.9 * cycle.cycle_power
     assert 0 < cycle.cycle_losses < 0.02 * work
-    spent = work + cycle.cycle_losses + cycle.cycle_stored_energy
+    spent = (work + cycle.cycle_losses + cycle.cycle_stored_energy).item()
     assert cycle.cycle_air_work == approx(spent, rel=0.01)
 
 
