@@ -132,10 +132,8 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
 
 
 def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
-    lines = [
-        f"Simulated {summary['duration']:g} s in {summary['steps']:,} steps, "
-        f"at {summary['real_time_factor']:.3g} times real time."
-    ]
+    pace = f", at {summary['real_time_factor']:.3g} times real time" if summary["duration"] else ""
+    lines = [f"Simulated {summary['duration']:g} s in {summary['steps']:,} steps{pace}."]
     if "cycles" in summary:
         lines += _cycle_table(summary["cycles"])
     for name, force in summary.get("tether_force", {}).items():

@@ -12,6 +12,7 @@ from awe.solvers.stepper import FIRST_STEP, BaseStepper
 from awe.symbolic.routine import Routine, handles
 
 _PROBE_SIZES = 10.0 ** np.arange(-4, 4)
+_RUNAWAY_SPEED = 1e5
 
 
 class ExplicitStepper(BaseStepper):
@@ -35,7 +36,14 @@ class ExplicitStepper(BaseStepper):
 
     def advance(self, time: float) -> Floor | None:
         try:
-            return super().advance(time)
+            floor = super().advance(time)
+            # An unstable step can throw a wing through the ground before any number overflows.
+            if floor and self.method != "dop853":
+                speeds, split = np.abs(self.machine.U), self.system.q_count
+                if speeds.max(initial=0) > _RUNAWAY_SPEED:
+                    self.control["worst_block"] = split + speeds.argmax()
+                    raise self._stall()
+            return floor
         finally:
             self.machine.assemble(Task.OBSERVE, self.time)
 
@@ -52,7 +60,7 @@ class ExplicitStepper(BaseStepper):
         if self.method == "dop853":
             return super()._stall()
         return SolveError(
-            f"At t = {self.time:.6g} s {self._culprit()} has no finite acceleration. "
+            f"At t = {self.time:.6g} s {self._culprit()} runs away. "
             f"The step is too long for {self.method}: shorten it, or leave the integrator unset."
         )
 

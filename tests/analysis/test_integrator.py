@@ -132,3 +132,8 @@ def test_verlet_refuses_a_model_that_is_not_separable(joint):
 def test_a_fixed_step_that_is_too_long_is_no_result():
     with pytest.raises(awe.SolveError, match="'swing'.*too long for rk4"):
         awe.simulate(pendulum(stiffness=1e9), 1, integrator="rk4")
+
+
+def test_an_unstable_step_is_not_taken_for_a_crash():
+    with pytest.raises(awe.SolveError, match="too long for rk4"):
+        awe.simulate(awe.load("carousel"), 1, integrator="rk4")

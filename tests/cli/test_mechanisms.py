@@ -39,3 +39,8 @@ def test_a_urdf_is_drawn_and_goes_through_json_and_back(reference_data, tmp_path
     drawn = command("frames", tmp_path / "panda.urdf", "-o", tmp_path / "tree.png")
     assert drawn["coordinate_names"] == awe.load(source).coordinate_names
     assert drawn["ratios"] == 1 and (tmp_path / "tree.png").stat().st_size > 20_000
+
+
+def test_a_run_that_fails_at_once_has_no_pace():
+    result = CliRunner().invoke(app, ["simulate", "carousel", "--integrator", "rk4"])
+    assert result.exit_code == 1 and "real time" not in result.output
