@@ -78,6 +78,12 @@ class _Evaluator:
             if axis.udot or axis.amplitude
         )
         self._names = system.coordinate_names, system.speed_names
+        places = {name: k for k, name in enumerate(system.coordinate_names)}
+        self._balls = {
+            axis.name: places[axis.coordinate_names[0]]
+            for axis in system.mechanism.all_axes
+            if axis.direction is None
+        }
         lowering = lower(system, bare=True, losses=losses)
         model, start = lowering.builder.build(tangent=False)
         self._machine = machine = Machine(model, start, _TOLERANCE)
@@ -107,6 +113,11 @@ class _Evaluator:
         (coordinates, speeds), batch = self._names, self._batch
         given = [_checked(q, "q", coordinates), _checked(u, "u", speeds)]
         given.append(_checked(torque, "torque", speeds))
+        for ball, w in self._balls.items():
+            if not given[0][..., w : w + 4].any(axis=-1).all():
+                found = f"the quaternion of {ball!r} is zero"
+                remedy = f"For no turn, set {coordinates[w]!r} to 1."
+                raise InputError(Problem(Source(path="q"), found, remedy))
         try:
             shape = np.broadcast_shapes(*(values.shape[:-1] for values in given))
         except ValueError:

@@ -9,7 +9,7 @@ from xml.parsers import expat
 
 import numpy as np
 
-from awe.core.errors import InputError, Problem, Source, refuse, suggest
+from awe.core.errors import InputError, Problem, Source, nearest, refuse, suggest
 from awe.core.located import Items, Record, join_path
 from awe.core.rotations import from_rpy, quaternion_of
 from awe.io.text import require_file
@@ -30,6 +30,14 @@ _READ = {
     "link": {"inertial", "visual", "collision"},
     "inertial": {"origin", "mass", "inertia"},
     "joint": {"parent", "child", "origin", "axis", "limit", "dynamics", "mimic"},
+}
+_OPTIONAL_ATTRIBUTES = {
+    "origin": {"xyz", "rpy"},
+    "axis": {"xyz"},
+    "inertia": {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"},
+    "limit": {"lower", "upper", "effort", "velocity"},
+    "dynamics": {"damping", "friction"},
+    "mimic": {"joint", "multiplier", "offset"},
 }
 
 
@@ -141,8 +149,12 @@ def _parse(path: Path, at: Source | None) -> _Element:
     parser.EndElementHandler = lambda _: stack.pop()
     try:
         parser.Parse(path.read_bytes(), True)
-    except (expat.ExpatError, LookupError) as error:
+    except InputError:
+        raise
+    except expat.ExpatError as error:
         raise refusal(f"this is not well-formed XML ({error})", "Correct it there.") from None
+    except (LookupError, ValueError) as error:
+        raise refusal(f"its encoding cannot be read ({error})", "Save it as UTF-8.") from None
     return stack[0].children[0]
 
 
@@ -246,8 +258,16 @@ def _report_unread(element: _Element, provenance: Provenance) -> None:
         if child.tag in known and child.tag in _READ:
             _report_unread(child, provenance)
         elif child.tag not in known:
-            if (remedy := suggest(child.tag.lower(), known)).startswith("Did") and (
-                abs(len(remedy) - len(f"Did you mean {child.tag!r}?")) < 2
-            ):
-                raise child.error(f"<{element.tag}> has no element <{child.tag}>", remedy)
+            _refuse_slip(child, child.tag, known, f"<{element.tag}> has no element <{child.tag}>")
             provenance.ignore(element.file, f"<{child.tag}>")
+        elif keys := _OPTIONAL_ATTRIBUTES.get(child.tag):
+            absent = keys - child.attributes.keys()
+            for key in (key for key in child.attributes if key not in keys):
+                _refuse_slip(child, key, absent, f"<{child.tag}> has no attribute {key!r}")
+                provenance.ignore(element.file, f"<{child.tag} {key}>")
+
+
+def _refuse_slip(element: _Element, word: str, known: set[str], found: str) -> None:
+    """Other tools add words of their own, but a misspelt one would leave a default in force."""
+    if (meant := nearest(word, known)) and abs(len(meant) - len(word)) < 2:
+        raise element.error(found, suggest(word, known))

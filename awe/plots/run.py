@@ -101,7 +101,8 @@ def _tracked(run: "xr.Dataset") -> "xr.DataArray":
     """The position of the wing or body that moves most, or else of such a point."""
     positions = run.body_pos_w if "body_pos_w" in run else run.pos_w
     mover = positions[:, int(positions.var("time").sum("xyz").values.argmax())]
-    return mover.rename(mover[positions.dims[1]].item())
+    # A URDF link that swings about its own origin would otherwise draw magnified rounding errors.
+    return mover.round(12).rename(mover[positions.dims[1]].item())
 
 
 def _sky_track(axes: Axes, run: "xr.Dataset") -> None:

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from awe.core.arrays import Floats
 from awe.core.rotations import about, matrix_of, pose
 from awe.plots.sketch import LEGEND, Scene, Sketch, name_of
-from awe.spec.frames import ROOT, WORLD, Shape
+from awe.spec.frames import WORLD, Shape
 from awe.structure.linkage import joint_frame
 from awe.structure.mechanism import cad_pose_w
 from awe.structure.system import SystemStructure
@@ -37,7 +37,8 @@ def plot_tree(system: SystemStructure) -> Figure:
         system = assemble(system)
     rows = list(_outline(system))
     figure = Figure(figsize=(14, max(7.5, 0.17 * min(len(rows), _MOST_ROWS))), layout="constrained")
-    grid = figure.add_gridspec(1, 2, width_ratios=(3, 2))
+    longest = max(len(text) for _, text, _ in rows[:_MOST_ROWS])
+    grid = figure.add_gridspec(1, 2, width_ratios=(3, 2 if longest < 50 else 3))
     _draw_parts(figure.add_subplot(grid[0], projection="3d"), system)
     _draw_outline(figure.add_subplot(grid[1]), rows)
     figure.legend(_LEGEND.values(), _LEGEND, loc="outside lower center", ncols=5, frameon=False)
@@ -109,7 +110,7 @@ def _outline(system: SystemStructure) -> Iterator[tuple[int, str, str]]:
         children[parent].append(name)
     closing = {loop.node_b: f"   loop {loop.name} from {loop.node_a}" for loop in spec.loops}
     nodes, newtonian = {node.name for node in spec.nodes}, system.newtonian_frame
-    pending = [(ROOT if spec.frames else WORLD, 0)]
+    pending = [(top, 0) for top in (children[None] if spec.frames else [WORLD])]
     while pending:
         name, depth = pending.pop()
         text = name + closing.get(name, "") + "   (Newtonian)" * (name == newtonian)

@@ -117,10 +117,13 @@ class SystemStructure:
     def frame_parents(self) -> dict[str, str | None]:
         """The tree of the root, the rows of `frames`, the world, the bodies and the nodes."""
         spec, joints = self.blueprint.spec, self.mechanism.joints
+        above = {frame.name: frame.parent or ROOT for frame in spec.frames}
+        above[WORLD] = spec.multibody_frame or ROOT
+        # Many a URDF has a link named "root", which then has that name to itself.
+        top = None if ROOT in self.carriers else ROOT
         return {
-            ROOT: None,
-            **{frame.name: frame.parent or ROOT for frame in spec.frames},
-            WORLD: spec.multibody_frame or ROOT,
+            **({top: None} if top else {}),
+            **{name: top if parent == ROOT else parent for name, parent in above.items()},
             **{k: (joints[k].parent if k in joints else None) or WORLD for k in self.carriers},
             **{node.name: node.body or node.frame or WORLD for node in spec.nodes},
         }

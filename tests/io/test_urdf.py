@@ -58,6 +58,22 @@ def test_the_axis_is_x_unless_given_and_losses_act_on_request(tmp_path):
     assert damped == pytest.approx((weight - 0.3 * 2) / 0.6)
 
 
+def test_the_attributes_of_other_tools_are_listed_as_unused(tmp_path):
+    path = written(tmp_path, ARM.replace("<dynamics", '<dynamics K="7000"'))
+    assert awe.load(path).provenance.unused == {str(path): ["<dynamics K>"]}
+
+
+def test_a_link_named_root_leaves_the_frames_a_tree(tmp_path):
+    arm = awe.load(written(tmp_path, ARM.replace('"base"', '"root"')))
+    assert arm.frame_parents == {"world": None, "root": "world", "arm": "root"}
+
+
+def test_a_floating_base_needs_an_attitude(tmp_path):
+    arm = awe.load(written(tmp_path, ARM.replace("revolute", "fixed")), floating=True)
+    with pytest.raises(awe.InputError, match="(?s)quaternion of 'base' is zero.*'base.qw'"):
+        awe.forward_dynamics(arm, [[0, 0, 0, 1, 0, 0, 0], np.zeros(7)])
+
+
 def test_compound_hinges_and_offset_joint_frames_export(tmp_path):
     link = {"mass": 1.5, "com": [0.1, 0.2, -0.3], "inertia": [0.2, 0.3, 0.4, 0.01, 0.02, 0.03]}
     system = awe.SystemStructure(
@@ -99,6 +115,9 @@ def test_what_urdf_cannot_hold_is_named():
         ('<child link="arm"/>', '<child link="aarm"/>', r"robot.urdf:8.*\n.*'arm'"),
         ('"revolute"', '"revolut"', "Did you mean 'revolute'"),
         ("<dynamics", "<dynamic", "Did you mean 'dynamics'"),
+        ("<origin xyz", "<origin xzy", r"robot.urdf:4.*'xzy'.\n.*Did you mean 'xyz'"),
+        ("ixx=", "Ixx=", "Did you mean 'ixx'"),
+        ("<robot", '<?xml version="1.0" encoding="Shift_JIS"?><robot', "Save it as UTF-8"),
         ("</robot>", "", "not well-formed"),
         ("<robot", '<!DOCTYPE r [<!ENTITY a "b">]><robot', "entity"),
         ("</robot>", "<a>" * 60 + "</a>" * 60 + "</robot>", "limit of 50"),

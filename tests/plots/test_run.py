@@ -14,3 +14,10 @@ def test_lone_part_is_drawn_under_any_name(blocks, tmp_path):
     figure = plot_run(awe.simulate(awe.SystemStructure(**blocks), 1))
     figure.savefig(tmp_path / "run.png")
     assert figure.axes[-1].lines[-1].get_ydata()[-1] == pytest.approx(-9.81 / 2)
+
+
+def test_rounding_errors_are_not_drawn_as_a_path():
+    bob = {"name": "bob", "pos": [0, 0, 0], "mass": 1, "com": [0.1, 0, -1]}
+    swing = {"name": "swing", "child": "bob", "axis": [0, 1, 0]}
+    figure = plot_run(awe.simulate(awe.SystemStructure(bodies=[bob], joints=[swing]), 1))
+    assert not figure.axes[1].lines[-1].get_xydata().any()
