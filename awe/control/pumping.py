@@ -111,6 +111,8 @@ class Cycle:
         self._now = _State(
             phase, wind, self._least, station.speed, station.length, overrun, overrun
         )
+        if self.relief.is_far_raised:  # the wing comes down slowly, and is reeled in for longer
+            self._now.overrun_in *= 2
         inputs.command(f"{winch.name}.brake", 0, 0.0)
 
     @property

@@ -88,6 +88,10 @@ class Relief:
         is_slow = self._winch.max_acceleration < math.inf
         return (self.is_active and is_slow) or self._now.tilt > _STRONG_WIND_TILT
 
+    @property
+    def is_far_raised(self) -> bool:
+        return self._now.tilt > 2 * _STRONG_WIND_TILT
+
     def enter_from_above(self) -> None:
         self._now.entry = self._pattern.most_tilt if self.is_wary else 0.0
 
