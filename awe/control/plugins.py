@@ -14,6 +14,8 @@ from awe.core.errors import InputError, Problem, SolveError, Source, suggest
 from awe.spec.control import MAX_PLUGIN_RATE, PluginUse
 
 ENTRY_POINTS = "awe.plugins"
+# A plugin that calls sys.exit would end the run with no log and no cause.
+_FAULTS = (Exception, SystemExit)
 
 Commands = Mapping[str, Any]
 
@@ -53,7 +55,7 @@ class Mounted:
         try:
             if hasattr(self.plugin, "configure") or self._settings:
                 self.plugin.configure(view, **self._settings)
-        except Exception as error:
+        except _FAULTS as error:
             found = f"it could not be configured: {_describe(error)}"
             raise InputError(Problem(self.at, found, "Mend it, or its settings.")) from error
         rate = self._rate or getattr(self.plugin, "rate", Plugin.rate)
@@ -72,7 +74,7 @@ class Mounted:
             if not isinstance(commands, Mapping):
                 raise TypeError(f"work returned {type(commands).__name__}, not a dict or None")
             news = {name: v for name, v in commands.items() if self.last.get(name, ...) != v}
-        except Exception as error:
+        except _FAULTS as error:
             raise self.failure(view.time, _describe(error)) from error
         if news:
             self.last |= news
@@ -136,7 +138,10 @@ def _from_file(use: PluginUse, allowed: bool) -> Any:
 
     at, (file, _, name) = use.at("plugin"), use.plugin.rpartition(":")
     if not allowed:
-        remedy = "If you trust it, add --allow-plugin-files, or allow_plugin_files=True in Python."
+        remedy = (
+            "If you trust it, simulate with --allow-plugin-files, or allow_plugin_files=True in "
+            "Python. Power curves and calibrations run only installed plugins."
+        )
         raise InputError(Problem(at, f"this would run the code in {file!r}", remedy))
     path = Path(at.file or "").parent / file.replace("\\", "/")
     with _loading(use):
@@ -151,12 +156,12 @@ def _from_file(use: PluginUse, allowed: bool) -> Any:
 def _loading(use: PluginUse) -> Iterator[None]:
     try:
         yield
-    except Exception as error:
+    except _FAULTS as error:
         found = f"the plugin could not be loaded: {_describe(error)}"
         raise InputError(Problem(use.at("plugin"), found, "Mend it, or its name.")) from error
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     """The exception, and the last line of the user's code that it passed."""
     package = str(Path(__file__).parents[1])
     frames = traceback.extract_tb(error.__traceback__)

@@ -33,6 +33,8 @@ UNITS = {
 _OPTIONAL = ("turn_rate", "depower", "mast_wind")
 _LEAST_ROWS = 20
 _MOST_MISSING = 0.5
+_LONGEST_INTERVAL = 5.0
+"""Seconds between rows. A slower log shows no turns, and is likely in milliseconds."""
 
 
 def read_log_map(file: str | Path | None) -> LogMap:
@@ -90,6 +92,12 @@ def load_flight_log(file: str | Path, columns: LogMap | str | Path | None = None
         if log[key].sum() < _LEAST_ROWS:
             remedy = f"Give a whole pumping cycle in each log, or correct {key!r} in the map."
             raise InputError(Problem(header, f"under {_LEAST_ROWS} rows are of {key}", remedy))
+    if (interval := np.median(np.diff(time))) > _LONGEST_INTERVAL:
+        remedy = (
+            f"Give 'time' its unit in the map, such as ms, or log every {_LONGEST_INTERVAL:g} s "
+            "or faster."
+        )
+        raise InputError(Problem(header, f"the rows are {interval:g} s apart", remedy))
     return log
 
 

@@ -22,7 +22,7 @@ def plot_power_curve(curve: "xr.Dataset") -> Figure:
     grid = figure.add_gridspec(len(_SIDE_PANELS), 2, width_ratios=(2, 1))
     axes, wind = figure.add_subplot(grid[:, 0]), curve.wind_speed.values
     electrical = curve.electrical_power.values / 1e3
-    axes.plot(wind, curve.power / 1e3, "--", color="0.5", label="mechanical")
+    axes.plot(wind, curve.power / 1e3, ".--", color="0.5", label="mechanical")
     axes.plot(wind, electrical, color="k", label="electrical")
     flown = curve.status.values == "ok"
     for limit in dict.fromkeys(curve.limit.values[flown]):

@@ -65,12 +65,15 @@ def calibrate(
     mapping, fit, overrides = read_log_map(columns), dict(fit or {}), dict(overrides or {})
     paths = list(logs)
     _check(paths, fit, wind)
+    if fit_on is not None and not fit:
+        remedy = "Name an input to fit, or leave this out."
+        raise InputError(Problem(Source(path="fit_on"), "there is nothing to fit", remedy))
     flights = [load_flight_log(path, mapping) for path in paths]
     names = [flight.attrs["name"] for flight in flights]
     training = _chosen(names, fit_on) if fit else []
     measured = np.array([list(measures(flight).values()) for flight in flights])
     low, high = np.reshape(list(fit.values()), (-1, 2)).T
-    for ends in (low, high):
+    for ends in (low.tolist(), high.tolist()):
         system = load(file, _inputs(overrides | dict(zip(fit, ends, strict=True))))
     winds = np.array([logged_conditions(system, log, wind)[WIND_SPEED] for log in flights])
 
@@ -79,7 +82,8 @@ def calibrate(
         return Replay(file, _inputs(values), flights[k], wind, factor)
 
     def values_at(shares: Floats) -> dict[str, float]:
-        return dict(zip(fit, (low + shares * (high - low)).tolist(), strict=True))
+        values = (low + shares * (high - low)).clip(low, high)  # rounding may pass an end
+        return dict(zip(fit, values.tolist(), strict=True))
 
     with Runner(workers, progress) as runner:
 
@@ -143,8 +147,9 @@ def _least_squares(errors: Callable[[list[Floats]], Floats], count: int, iterati
 
 
 def _inputs(values: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(values.get(WIND_COHERENCE, 1), int | float):
-        raise InputError(Problem(Source(path=WIND_COHERENCE), "this is no number", "Give 0 to 1."))
+    share = values.get(WIND_COHERENCE, 1)
+    if not (isinstance(share, int | float) and 0 <= share <= 1):
+        raise InputError(Problem(Source(path=WIND_COHERENCE), f"found {share!r}", "Give 0 to 1."))
     return {path: value for path, value in values.items() if path != WIND_COHERENCE}
 
 

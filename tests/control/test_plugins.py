@@ -72,6 +72,7 @@ def test_view_cannot_change_the_run(kite):
         (lambda view: {"steering": float("nan")}, "finite number"),
         (lambda view: {"step": 0}, "a step of 0"),
         (lambda view: 0.3, "not a dict"),
+        (lambda view: sys.exit(0), r"SystemExit.*test_plugins.py:\d+"),
     ],
 )
 def test_fault_leaves_a_log_with_the_cause(kite, tmp_path, fault, words):
@@ -118,6 +119,13 @@ def test_file_runs_only_when_allowed(write, tmp_path):
         awe.simulate(system, 1)
     assert not (tmp_path / "ran").exists()
     assert awe.simulate(system, 1, allow_plugin_files=True).time[-1] == approx(0.375)
+
+
+def test_file_that_exits_as_it_loads_is_bad_input(write):
+    system = naming("script.py:Stopper", write)
+    write("raise SystemExit", "script.py")
+    with pytest.raises(awe.InputError, match="could not be loaded: SystemExit"):
+        awe.simulate(system, 1, allow_plugin_files=True)
 
 
 def test_entry_point_is_found_by_name_and_a_module_is_not(write, tmp_path, monkeypatch):

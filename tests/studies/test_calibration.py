@@ -86,8 +86,21 @@ def test_fit_recovers_a_known_drag(own_log):
         ({"fit": {"points.kcu.area": (1, 0)}}, "no range"),
         ({"fit": {"points.kcu.area": (0, 1)}, "fit_on": [2]}, "no log is named '2'"),
         ({"wind": "mast"}, "no mast wind"),
+        ({"fit_on": [1]}, "nothing to fit"),
+        ({"overrides": {"wind_coherence": 36}}, "Give 0 to 1"),
+        ({"fit": {"wind_coherence": (0, 2)}}, "Give 0 to 1"),
     ],
 )
 def test_bad_input_is_refused_before_any_flight(own_log, settings, words):
     with pytest.raises(awe.InputError, match=words):
         awe.calibrate("pumping_cycle", [own_log], **settings)
+
+
+def test_milliseconds_are_not_taken_for_seconds(write, tmp_path):
+    table = pd.DataFrame(1.0, range(60), [*COLUMNS, "heading", "steering"])
+    table = table.assign(time=100 * table.index, reel_speed=[1, -1] * 30)
+    table.to_csv(log := tmp_path / "log.csv", index=False)
+    with pytest.raises(awe.InputError, match="rows are 100 s apart"):
+        awe.load_flight_log(log)
+    columns = write("time: {name: time, unit: ms}", "map.yaml")
+    assert awe.load_flight_log(log, columns).time[-1] == approx(5.9)
