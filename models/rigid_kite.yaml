@@ -56,6 +56,6 @@ actuators:  # a segment's rest length grows by gain * value, in metres
   - name: depower
     range: [0, 1]
     rate_limit: 0.2
-    segments: {nose_line: {gain: -0.15}}
+    segments: {nose_line: {gain: -0.25}}
 
 control: {mode: figure_eight, steering: steering, elevation: 32, azimuth_width: 50}

@@ -44,7 +44,7 @@ def kite(name, speed, seed):
     file, changes = {
         "pumping_cycle": ("pumping_cycle", {}),
         "V3": (V3, STROKE | station(8000, 8)),
-        "rigid_kite": ("rigid_kite", STROKE | station(20_000, 10, 8)),
+        "rigid_kite": ("rigid_kite", STROKE | station(20_000, 10, 16)),
         "twice the area": ("soft_kite", STROKE | station(16_000, 8, 6)),
     }[name]
     system = awe.load(file, {"environment.wind": wind} | changes)

@@ -115,7 +115,8 @@ def _sky_track(axes: Axes, run: "xr.Dataset") -> None:
     )
     axes.plot(azimuth[0], run.elevation[0], "ko", ms=4)
     axes.set(title="Seen from the ground station", xlabel="azimuth (°)", ylabel="elevation (°)")
-    axes.set_aspect("equal", "datalim")
+    if np.ptp(azimuth) < 100:  # any wider, and equal scales would show elevations past zenith
+        axes.set_aspect("equal", "datalim")
 
 
 def _path(axes: Axes, run: "xr.Dataset", across: str, up: str, title: str) -> None:

@@ -76,17 +76,19 @@ def annual_energy(
 
     The wind at the curve's reference height follows a `weibull` law of (scale in m/s, shape), or
     is a `series` of evenly spaced speeds or a CSV table of them. The kite is landed outside the
-    curve, and at points that failed or gain nothing. `covered` is the share of the time within it.
+    curve, where it gains nothing, and between a failed point and its neighbours. `covered` is the
+    share of the time between points that were flown.
     """
     speeds = site_speeds(weibull, series)
-    known, power = curve.wind_speed.values, np.nan_to_num(curve.electrical_power.values).clip(0)
-    mean, rated = float(np.interp(speeds, known, power, 0, 0).mean()), float(power.max())
+    known, power = curve.wind_speed.values, curve.electrical_power.values.clip(0)
+    at_site = np.interp(speeds, known, power, np.nan, np.nan)
+    mean, rated = float(np.nan_to_num(at_site).mean()), float(np.nan_to_num(power).max())
     return {
         "annual_energy": mean * _HOURS_A_YEAR / 1000,
         "mean_power": mean,
         "rated_power": rated,
         "capacity_factor": mean / rated if rated else 0.0,
-        "covered": float(((known[0] <= speeds) & (speeds <= known[-1])).mean()),
+        "covered": float(np.isfinite(at_site).mean()),
     }
 
 

@@ -51,6 +51,11 @@ def test_series_lands_the_kite_where_it_gains_nothing(write):
     assert (year["mean_power"], year["rated_power"]) == approx((3000 / 4, 4000))
 
 
+def test_nothing_is_interpolated_from_a_failed_point():
+    year = awe.annual_energy(curve_of([1, 10, 12], [np.nan, 4000, 4000]), series=[5, 9, 10, 11])
+    assert (year["mean_power"], year["covered"]) == approx((2000, 0.5))
+
+
 def test_runner_keeps_the_order_and_reports_a_dead_worker():
     with Runner(2) as runner:
         assert runner.map(math.sqrt, [9, 1, 4]) == [3, 1, 2]
