@@ -93,7 +93,7 @@ def test_cycles_are_summed_up_and_drawn(run, tmp_path):
 
 def test_failed_point_of_a_power_curve_has_no_power(run, tmp_path):
     quick = "--trials=1", "--cycles=1", "--set", "control.max_length=260", "--weibull=7,2"
-    done = run("power-curve", "pumping_cycle", "--wind=1,8", *quick, "-o", "a.nc", "--json")
+    done = run("power-curve", "pumping_cycle", "--wind=1,8,9", *quick, "-o", "a.nc", "--json")
     curve = json.loads(done.stdout)
     assert (done.returncode, curve["failed"], curve["power"][0]) == (1, 1, None)
     assert curve["power"][1] > 2000 and curve["annual_energy"] > 0
