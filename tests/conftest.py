@@ -1,4 +1,8 @@
 import os
+import re
+import shlex
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -7,6 +11,32 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+AWE = [sys.executable, "-c", "from awe.cli.app import main; main()"]
+EXAMPLE = re.compile(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch):
+    """Save the files of a page, and run its Python and its `awe` commands, in a fresh folder."""
+
+    def run_examples(page, shrink=lambda text: text):
+        monkeypatch.chdir(tmp_path)
+        examples = EXAMPLE.findall(shrink((ROOT / page).read_text()))
+        assert examples
+        for file, language, text in examples:
+            if file:
+                Path(file).write_text(text)
+            elif language == "python":
+                exec(text, {"__name__": "example"})
+            elif language == "sh":
+                for line in re.findall(r"^awe (.*)", text.replace("\\\n", " "), re.MULTILINE):
+                    command = [*AWE, *shlex.split(line, comments=True)]
+                    done = subprocess.run(command, capture_output=True, text=True)
+                    assert done.returncode == 0, done.stderr
+
+    return run_examples
 
 
 @pytest.fixture(scope="session")

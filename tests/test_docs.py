@@ -1,9 +1,6 @@
 """The examples of the README and of the first pages run as they are written."""
 
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -19,25 +16,11 @@ PAGES = [
     "docs/power-tutorial.md",
     "docs/trim.md",
 ]
-AWE = [sys.executable, "-c", "from awe.cli.app import main; main()"]
-EXAMPLE = re.compile(r"(?:Save this as `(\S+)`:\n\n)?```(\w+)\n(.*?)```", re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples = EXAMPLE.findall((ROOT / page).read_text())
-    assert examples
-    for file, language, text in examples:
-        if file:
-            Path(file).write_text(text)
-        elif language == "python":
-            exec(text, {"__name__": "example"})
-        elif language == "sh":
-            for line in re.findall(r"^awe (.*)", text, re.MULTILINE):
-                command = [*AWE, *shlex.split(line, comments=True)]
-                done = subprocess.run(command, capture_output=True, text=True)
-                assert done.returncode == 0, done.stderr
+def test_examples_run(page, run_examples):
+    run_examples(page)
 
 
 @pytest.mark.parametrize(

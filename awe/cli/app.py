@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from awe.cli.authoring import convert, new, schema
-from awe.cli.calibrate import calibrate
 from awe.cli.check import check
 from awe.cli.common import exit_status
 from awe.cli.frames import frames
@@ -15,8 +14,8 @@ from awe.cli.loads import loads
 from awe.cli.modes import modes
 from awe.cli.plot import plot
 from awe.cli.polar import polar
-from awe.cli.power_curve import power_curve
 from awe.cli.simulate import simulate
+from awe.cli.studies import STUDIES
 from awe.cli.trim import trim
 from awe.core.version import VERSION
 
@@ -54,12 +53,11 @@ COMMANDS: list = [
     frames,
     polar,
     simulate,
-    power_curve,
-    calibrate,
     plot,
     trim,
     modes,
     loads,
+    *STUDIES,
     convert,
     schema,
 ]

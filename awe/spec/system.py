@@ -36,6 +36,7 @@ class SystemSpec(Spec):
     FILE_KEYS: ClassVar[dict[str, str]] = {
         "include": "Files or bundled models to start from. This file's rows change theirs.",
         "variables": "Named values, for use in any cell.",
+        "design": "A [parametric kite](design.md), whose rows the file may change by name.",
         "attach": "Other systems to mount on bodies: rows of `file`, `to`, `prefix`, `pos`, `rot`.",
     }
     """What a file may hold besides; reading it resolves these."""
