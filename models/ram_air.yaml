@@ -52,7 +52,7 @@ transforms:
      base_point: ground, base_pos: [0, 0, 0]}
 
 actuators:  # a winch pays out this many metres for a value of 1
-  - {name: steering, range: [-1, 1], rate_limit: 2, winches: {right: -0.8, left: 0.8}}
+  - {name: steering, range: [-1, 1], rate_limit: 2, winches: {right: 0.8, left: -0.8}}
   - {name: depower, range: [0, 1], rate_limit: 0.5, winches: {right: 0.2, left: 0.2}}
 
 control: {mode: park, steering: steering}

@@ -22,7 +22,7 @@ def test_parks(wind):
 
 
 def test_its_winches_turn_it_both_ways(kite):
-    right, left = (awe.simulate(kite, 3, commands={"steering": u}) for u in (0.3, -0.3))
+    right, left = (awe.simulate(kite, 3, commands={"steering": u}) for u in (-0.3, 0.3))
     assert right.heading[-1] < -45 and right.azimuth[-1] * left.azimuth[-1] < 0
     np.testing.assert_allclose(left.heading, -right.heading, atol=0.5)
     paid_out = right.tether_length[-1] - right.tether_length[0]
@@ -30,6 +30,12 @@ def test_its_winches_turn_it_both_ways(kite):
     assert right.reel_speed.sel(winch="right").min() == approx(-1.6)
     twist = right.twist[-1]
     assert twist.sel(station="right_outer") > twist.sel(station="left_outer") + 1
+
+
+@pytest.mark.parametrize("name", ["ram_air", "soft_kite", "rigid_kite"])
+def test_positive_steering_raises_the_heading_of_every_bundled_kite(name):
+    free = awe.load(name, {"control.mode": "none"})
+    assert awe.simulate(free, 2, commands={"steering": 0.3}).heading[-1] > 10
 
 
 def test_flies_eights():
