@@ -7,6 +7,7 @@ from awe.core.errors import InputError, Problem, Source, suggest
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the folder inside the package, and a checkout beside it.
 MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"
+DATA = MODELS.with_name("data")
 
 
 def bundled_models() -> dict[str, Path]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Record
-from awe.io.load import load, written_variables
+from awe.io.load import load, read_design, shapes_the_rows, written_variables
 from awe.io.merge import assign
 from awe.spec.base import Spec, fold, spellings
 from awe.spec.dump import holds_specs, to_data
@@ -23,7 +23,7 @@ def changed(system: SystemStructure, overrides: Mapping[str, Any]) -> SystemStru
     """A new system, as `awe.load` would make it with these `overrides` too."""
     provenance = deepcopy(system.provenance)
     provenance.overrides = {**provenance.overrides, **overrides}
-    if any(path.startswith("variables.") for path in overrides):
+    if any(map(shapes_the_rows, overrides)):
         file = _file_of(system, next(iter(overrides)))
         return load(file, provenance.overrides, floating=provenance.floating)
     data = Record(dict(system.spec))
@@ -46,6 +46,9 @@ def input_value(system: SystemStructure, path: str) -> float:
             written_variables(_file_of(system, path), system.provenance.overrides),
             steps[1:],
         )
+    elif shapes_the_rows(path):
+        node = {"design": read_design(_file_of(system, path), system.provenance.overrides)}
+        steps[0] = "design"
     while steps:
         choices = _choices(node)
         aliases = {"x": "0", "y": "1", "z": "2"} if isinstance(node, list | tuple) else {}
@@ -83,6 +86,7 @@ def _as_data(value: Any) -> Any:
 
 def _file_of(system: SystemStructure, path: str) -> Any:
     if system.provenance.opened is None:
-        found, remedy = "only a system from a file has variables", "Name the value by its path."
+        found = "only a system from a file has variables or a design"
+        remedy = "Name the value by the path of its row."
         raise InputError(Problem(Source(path=path), found, remedy))
     return system.provenance.opened

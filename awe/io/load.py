@@ -10,12 +10,14 @@ from typing import Any
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Record
 from awe.io.bundled import locate
+from awe.io.design.expand import completed, expand
 from awe.io.documents import rename, tidy
 from awe.io.formats import OUR_FORMAT, Translator, open_document
 from awe.io.merge import assign, merge
 from awe.io.variables import Variables
 from awe.io.yaml_reader import parse_yaml
-from awe.spec.base import brief
+from awe.spec.base import Spec, brief, fold
+from awe.spec.design import Design
 from awe.spec.joints import Attachment
 from awe.spec.provenance import Provenance
 from awe.spec.system import FORMAT_VERSION, SystemSpec
@@ -29,12 +31,18 @@ MAX_INCLUDES = 32
 _OWN_KEYS = {key: key for key in ("format", *SystemSpec.FILE_KEYS)}
 
 
+class _Designed(Spec):
+    design: Design | None = None
+
+
 @dataclass(frozen=True)
 class _Layer:
     document: Record
     variables: Record
     translate: Translator | None
     attached: list[Any]
+    design: Record
+    """Holds the key `design` if the file does."""
 
 
 def load(
@@ -93,6 +101,8 @@ def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance)
     layers = list(_layers(path, None, [], [], provenance))
     variables = Variables(_variables(layers, overrides))
     data = Record(place=layers[-1].document.place)
+    if design := _design(layers, overrides, variables):
+        data = merge(data, expand(design, provenance), SystemSpec)
     for layer in layers:
         if layer.translate:
             document = layer.translate(layer.document, variables, provenance)
@@ -102,13 +112,48 @@ def read_input(path: Path, overrides: Mapping[str, Any], provenance: Provenance)
     if rows := [row for layer in layers for row in layer.attached]:
         data["attach"] = rows
     for dotted, value in overrides.items():
-        if not dotted.startswith("variables."):
+        if not shapes_the_rows(dotted):
             value = variables.fill(value, Source("override", path=dotted))
             data = assign(data, dotted, value, ("override", None), SystemSpec)
     for name in variables.written:
         if name not in variables.used:
             provenance.notice(f"{variables.written.at(name)}: nothing uses this variable.")
     return data
+
+
+def shapes_the_rows(dotted: str) -> bool:
+    """Whether a path leads to a variable or into `design`, which a loaded system has used up."""
+    return dotted.startswith("variables.") or _in_design(dotted)
+
+
+def _in_design(dotted: str) -> bool:
+    return fold(dotted.partition(".")[0]) == "design"
+
+
+def read_design(path: Path, overrides: Mapping[str, Any]) -> Design | None:
+    """The `design` of a file and of those that it includes, with nothing left unset."""
+    layers = list(_layers(path, None, [], [], Provenance()))
+    design = _design(layers, overrides, Variables(_variables(layers, overrides)))
+    return completed(design) if design else None
+
+
+def _design(
+    layers: list[_Layer], overrides: Mapping[str, Any], variables: Variables
+) -> Design | None:
+    file = Record()
+    for layer in layers:
+        file = merge(file, variables.fill(layer.design, layer.design.at()), _Designed)
+    has_design = file.get("design") is not None
+    for dotted, value in overrides.items():
+        if _in_design(dotted):
+            at = Source("override", path=dotted)
+            if "." in dotted and not (has_design or "design" in overrides):
+                remedy = "Add one to the file, or start from a model that has one, like soft_kite."
+                raise InputError(Problem(at, "this system has no 'design' block", remedy))
+            file = assign(file, dotted, variables.fill(value, at), ("override", None), _Designed)
+    if isinstance(file.get("design"), Record):
+        file["design"].path = "design"
+    return validate(_Designed, file).design
 
 
 def written_variables(path: Path, overrides: Mapping[str, Any]) -> Record:
@@ -164,4 +209,8 @@ def _layers(
         found = f"found {brief(variables)}"
         raise InputError(Problem(own.at("variables"), found, "Write a mapping of name: value."))
     parts = own.get("attach") or []
-    yield _Layer(document, variables, kind.translate, parts if isinstance(parts, list) else [parts])
+    design = Record(place=own.place)
+    if "design" in own:
+        design.take("design", own)
+    parts = parts if isinstance(parts, list) else [parts]
+    yield _Layer(document, variables, kind.translate, parts, design)

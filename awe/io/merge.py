@@ -99,7 +99,7 @@ def assign(data: Any, path: str, value: Any, place: Place, model: type[Spec] | N
 
     def into(node: Any, steps: list[str], model: type[Spec] | None) -> Any:
         if not steps:
-            return merge(node, _stamped(value, place), model)
+            return merge(node, stamped(value, place), model)
         if isinstance(node, list | tuple):
             return into_list(node, steps, model)
         if not isinstance(node, Mapping | None):
@@ -111,7 +111,7 @@ def assign(data: Any, path: str, value: Any, place: Place, model: type[Spec] | N
         key = spellings(model).get(fold(steps[0]), steps[0]) if model else steps[0]
         old = record.get(key)
         if len(steps) == 1:
-            return merge(record, Record({key: _stamped(value, place)}, place), model)
+            return merge(record, Record({key: stamped(value, place)}, place), model)
         inner = nested_specs(model).get(key) if model and key not in keyed_by_name(model) else None
         if model is SystemSpec and key in BLOCKS:
             old = old or []
@@ -139,12 +139,12 @@ def assign(data: Any, path: str, value: Any, place: Place, model: type[Spec] | N
     return into(data, path.split("."), model)
 
 
-def _stamped(value: Any, place: Place) -> Any:
+def stamped(value: Any, place: Place) -> Any:
     """Data from code, as if it had been read at `place`."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return Record({key: _stamped(item, place) for key, item in value.items()}, place)
+        return Record({key: stamped(item, place) for key, item in value.items()}, place)
     if isinstance(value, list | tuple):
-        return Items((_stamped(item, place) for item in value), place)
+        return Items((stamped(item, place) for item in value), place)
     return value

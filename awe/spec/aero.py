@@ -27,6 +27,10 @@ def _read_airfoil(value: Any) -> Any:
     return {"type": value} if fold(value) in ("inviscid", "flat_plate") else {"file": value}
 
 
+AnyAirfoil = Annotated[Airfoil, BeforeValidator(_read_airfoil)]
+"""A mapping, or in short a polar file, `inviscid` or `flat_plate`."""
+
+
 def _read_switch(value: Any) -> Any:
     return float(value) if isinstance(value, bool) else value
 
@@ -72,7 +76,7 @@ class LiftingSurface(Spec):
     mirror: bool = False
     """The sections are one half, to be mirrored in the plane y = 0."""
     airfoils: tuple[Airfoil, ...] = ()
-    airfoil: Annotated[Airfoil, BeforeValidator(_read_airfoil)] | None = None
+    airfoil: AnyAirfoil | None = None
     """One airfoil for every section: a mapping, a polar file, `inviscid` or `flat_plate`."""
     panels: Annotated[int, Field(ge=1, le=MAX_PANELS), Unit()] | None = None
     """40, or the nearest number that the bays between the chords share equally. Not for `given`."""
@@ -175,7 +179,7 @@ class Plate(Spec):
     """Along its span. It lifts along x × y."""
     twist: Angle = 0
     """About `y_axis`: positive lowers the trailing edge."""
-    airfoil: Annotated[Airfoil, BeforeValidator(_read_airfoil)] = "flat_plate"  # type: ignore[assignment]
+    airfoil: AnyAirfoil = "flat_plate"  # type: ignore[assignment]
     """The coefficients of the whole plate."""
 
     @model_validator(mode="after")

@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator
 
 from awe.spec.base import THREE, Spec, Unit, annotations_within, nested_specs, spellings
+from awe.spec.design import Design
 from awe.spec.dump import defaults_of
 from awe.spec.system import BLOCKS, SystemSpec
 
@@ -43,9 +44,9 @@ class Key:
     description: str
 
 
-def all_specs(model: type[Spec] = SystemSpec) -> list[type[Spec]]:
-    """`model` and every spec that it may hold."""
-    found = [model]
+def all_specs() -> list[type[Spec]]:
+    """The system, and every spec that its file may hold."""
+    found: list[type[Spec]] = [SystemSpec, Design]
     for holder in found:
         found += [
             inner for inner in dict.fromkeys(nested_specs(holder).values()) if inner not in found
@@ -85,6 +86,7 @@ def json_schema() -> Json:
     """No key is required, since an included file may give it; any value may be a variable."""
     root, *others = map(_object, models := all_specs())
     root["properties"] |= {key: {"description": text} for key, text in SystemSpec.FILE_KEYS.items()}
+    root["properties"]["design"]["anyOf"] = [_value(Design), {"type": "null"}]
     definitions = {model.__name__: schema for model, schema in zip(models[1:], others, strict=True)}
     for block, model in BLOCKS.items():
         remove = {"type": "boolean", "description": "Drop the included row of this name."}

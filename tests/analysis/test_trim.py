@@ -233,7 +233,7 @@ def test_holding_a_result_frees_an_input():
 
 
 def test_result_out_of_reach_is_refused_with_the_nearest():
-    with pytest.raises(awe.SolveError, match="nearest has alpha = 8.2.*outside the range"):
+    with pytest.raises(awe.SolveError, match="nearest has alpha = 8.3.*outside the range"):
         awe.trim(awe.load("soft_kite"), hold={"alpha": 12}, free="depower")
 
 

@@ -1,0 +1,1 @@
+"""The parametric kite: a `design` block expands to ordinary rows."""

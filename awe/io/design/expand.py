@@ -1,0 +1,132 @@
+"""Fill in what a design leaves unset, and turn it into a document of our format."""
+
+import math
+from typing import Any, TypeVar
+
+import numpy as np
+
+from awe.core.errors import InputError, Problem
+from awe.core.located import Record
+from awe.io.bundled import DATA
+from awe.io.design import particle, rigid
+from awe.io.design.outline import Outline, outline_of
+from awe.io.design.rows import CONTROL_UNIT, ROPE, WING, Rows, rounded
+from awe.io.merge import stamped
+from awe.spec.base import Spec
+from awe.spec.design import Design
+from awe.spec.provenance import Provenance
+
+S = TypeVar("S", bound=Spec)
+
+_USUAL_PANELS = 24
+_LOWEST_RIB = 0.02
+"""Above the control unit, in spans."""
+
+
+def completed(design: Design) -> Design:
+    """With a value for every key that is unset, but for the airfoil."""
+
+    def by_type(soft: Any, stiff: Any) -> Any:
+        return stiff if design.rigid else soft
+
+    area, size = design.area, math.sqrt(design.area)
+    design = _filled(
+        design,
+        aspect_ratio=by_type(4.5, 7.0),
+        arch=(math.radians(by_type(60, 55)),),
+        taper=(by_type(0.55, 0.5),),
+        sweep=(math.radians(by_type(5, 8)),),
+        twist=(0.0,),
+        planform=by_type("elliptic", "straight"),
+        tow_point=by_type(0.34, 0.63),
+        mass=by_type(0.4, 0.63) * area,
+        balance=by_type(None, 0.35),
+        control_unit_mass=by_type(0.4, 0.24) * area,
+    )
+    outline = outline_of(design)
+    bridle = _filled(
+        design.bridle,
+        layout=by_type("pulleys", "three_lines"),
+        height=by_type(_height_for(outline), 0.85),
+        steered_span=by_type(0.5, 0.6),
+        knots=by_type(0.45, None),
+        diameter_mm=by_type(0.6, 1.7) * size,
+    )
+    tether = _filled(
+        design.tether, length=max(200.0, 20 * outline.span), diameter_mm=by_type(1.6, 2.2) * size
+    )
+    design = design.replace(bridle=bridle, tether=tether)
+    steering, depower = by_type(particle, rigid).usual_travels(design, _hung(design, outline))
+    panels = outline.bays * max(1, round(_USUAL_PANELS / outline.bays))
+    return _filled(design, steering=float(steering), depower=float(depower), panels=panels)
+
+
+def expand(written: Design, provenance: Provenance) -> Record:
+    """The rows of the kite, its tether, winch and autopilot, each placed at the design's line."""
+    design, rows = completed(written), Rows()
+    outline = _hung(design, outline_of(design))
+    _refuse_folded(design, outline)
+    (rigid.rigid_wing if design.rigid else particle.particle_wing)(design, outline, rows)
+    _rig(design, rows)
+    aero = {"panels": design.panels, "spacing": "split", **rows.wing.pop("aero", {})}
+    rows.add("wings", WING, **rows.wing, mass=design.mass, aero=aero)
+    control = {"mode": "figure_eight", "steering": "steering", "elevation": 32}
+    document = stamped({**rows.blocks, "control": control}, design.written.place)
+    document["control"].path = "control"
+    aero = document["wings"][0]["aero"]
+    aero.places["panels"] = design.written.place_of("panels")
+    if design.airfoil:  # as it is written, since its files count from there
+        aero.take("airfoil", design.written)
+    else:
+        generic = "rigid_wing_section.csv" if design.rigid else "tube_kite_section.csv"
+        aero["airfoil"] = str(DATA / generic)
+    return document
+
+
+def _filled(spec: S, **usual: Any) -> S:
+    return spec.replace(**{key: v for key, v in usual.items() if getattr(spec, key) is None})
+
+
+def _hung(design: Design, outline: Outline) -> Outline:
+    assert design.tow_point is not None and design.bridle.height
+    return outline.above(design.tow_point, design.bridle.height)
+
+
+def _height_for(outline: Outline) -> float:
+    """Lines that meet above the centre of an arch would squeeze it, and a soft wing would fold."""
+    _, y, z = 0.75 * outline.le[-1] + 0.25 * outline.te[-1]
+    radius = (y**2 + z**2) / max(-2 * z, 1e-9) / outline.span
+    return float(np.clip(1.5 * radius, 0.9, 2))
+
+
+def _refuse_folded(design: Design, outline: Outline) -> None:
+    if min(outline.le[:, 2].min(), outline.te[:, 2].min()) < _LOWEST_RIB * outline.span:
+        found = "the tips hang as low as the control unit"
+        raise InputError(Problem(design.bridle.at("height"), found, "Raise it, or lessen 'arch'."))
+    if min(outline.le[1:, 1].min(), outline.te[1:, 1].min()) <= 0:
+        found = "the two halves of the wing cross"
+        raise InputError(Problem(design.at("arch"), found, "Lessen 'arch' or 'twist'."))
+
+
+def _rig(design: Design, rows: Rows) -> None:
+    """What both types share: everything from the control unit down."""
+    assert design.tether.length and design.control_unit_mass
+    braid = {"youngs_modulus": 55e9, "density": 724, "tensile_strength": 1.2e9}
+    size = rounded(design.bridle.diameter_mm)
+    rows.add("materials", ROPE, diameter_mm=size, **braid, damping_per_stiffness=0.002)
+    area, drag_coeff = (0.003, 0.8) if design.rigid else (0.006, 1.0)
+    drag = {"area": rounded(area * design.area), "drag_coeff": drag_coeff}
+    rows.point(CONTROL_UNIT, np.zeros(3), extra_mass=design.control_unit_mass, **drag)
+    ground = rows.point("ground", np.array([0, 0, -design.tether.length]), type="STATIC")
+    route = {"start_point": ground, "end_point": CONTROL_UNIT, "length": design.tether.length}
+    size = rounded(design.tether.diameter_mm)
+    rows.add("tethers", "main", **route, n_segments=6, material=ROPE, diameter_mm=size)
+    rows.add("winches", "winch", tethers=["main"], mode="speed", max_acceleration=2)
+    base = {"base_point": ground, "base_pos": [0, 0, 0]}
+    rows.add("transforms", "launch", wing=WING, elevation=75 if design.rigid else 70, **base)
+    for name, gains, lowest, rate_limit in (
+        ("steering", rows.steering, -1, 1.5),
+        ("depower", rows.depower, 0, 0.2),
+    ):
+        tapes = {segment: {"gain": rounded(gain)} for segment, gain in gains.items()}
+        rows.add("actuators", name, range=[lowest, 1], rate_limit=rate_limit, segments=tapes)
