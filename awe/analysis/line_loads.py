@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     import xarray as xr
 
 
-def line_loads(result: "Trim | xr.Dataset") -> "xr.Dataset":
+def line_loads(result: "Trim | xr.Dataset", system: SystemStructure | None = None) -> "xr.Dataset":
     """By segment: tension, strain, slack and margin. By actuator: the force against it.
 
-    Of a run, each is its worst over time, and `slack` is the share of the samples.
+    Of a run, each is its worst over time, and `slack` is the share of the samples. Its
+    `system` spares reading that from the result again.
     """
     import xarray as xr
 
-    system = system_of(result)
+    system = system or system_of(result)
     segments = system.segments.values()
     tension = np.atleast_2d(result["tension"])
     peak = tension.max(axis=0)

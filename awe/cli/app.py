@@ -14,6 +14,7 @@ from awe.cli.loads import loads
 from awe.cli.modes import modes
 from awe.cli.plot import plot
 from awe.cli.polar import polar
+from awe.cli.report import report
 from awe.cli.simulate import simulate
 from awe.cli.studies import STUDIES
 from awe.cli.trim import trim
@@ -54,6 +55,7 @@ COMMANDS: list = [
     polar,
     simulate,
     plot,
+    report,
     trim,
     modes,
     loads,

@@ -32,9 +32,9 @@ _SHAPES_DRAWN = 6
 _MOST_NAMED = 10
 
 
-def plot_loads(result: "Trim | xr.Dataset") -> Figure:
+def plot_loads(result: "Trim | xr.Dataset", system: SystemStructure | None = None) -> Figure:
     """The loaded shape over the drawn one, coloured by tension. Of a run, at its highest load."""
-    system = system_of(result)
+    system = system or system_of(result)
     now = _at_highest_load(result.dataset if isinstance(result, Trim) else result)
     loaded, drawn = now.pos_w.values, np.array([p.pos_w for p in system.points.values()])
     ends, near, frame = _ends(system), np.ones(len(system.segments), bool), "w"

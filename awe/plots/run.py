@@ -18,7 +18,7 @@ _SHAPES_DRAWN = 7
 
 def plot_run(run: "xr.Dataset") -> Figure:
     """The path, and the forces, angles and commands against time."""
-    series = [group for group in _time_series(run) if group[1]]
+    series = time_series(run)
     figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
     left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
     top, bottom = left.subplots(2)
@@ -43,8 +43,9 @@ def plot_run(run: "xr.Dataset") -> Figure:
     return figure
 
 
-def _time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
-    lines = _curves(run, "tether_force") or _curves(run, "tension")
+def time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
+    """What is worth drawing against time: for each axis, its label and its curves by name."""
+    lines = largest_curves(run, "tether_force") or largest_curves(run, "tension")
     reeled = "reel_speed" in run and bool(run.reel_speed.any())
     if "elevation" not in run:
         positions = _tracked(run)
@@ -53,19 +54,23 @@ def _time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
         ]
     else:
         motion = [
-            ("position (°)", _curves(run, "elevation", *["azimuth"] * (not _whirls(run)))),
-            ("flow angle (°)", _curves(run, "alpha", "sideslip")),
-            ("airspeed (m/s)", _curves(run, "apparent_speed", "wind_speed")),
+            ("position (°)", largest_curves(run, "elevation", *["azimuth"] * (not _whirls(run)))),
+            ("flow angle (°)", largest_curves(run, "alpha", "sideslip")),
+            ("airspeed (m/s)", largest_curves(run, "apparent_speed", "wind_speed")),
         ]
-    return [
+    groups = [
         ("tension (N)", lines),
         *motion,
-        ("q (rad or m)", _curves(run, "q")),
-        ("drive (N m or N)", {k: v for k, v in _curves(run, "drive_force").items() if v.any()}),
-        ("actuators", _curves(run, "actuator_value")),
-        ("tether length (m)", _curves(run, "tether_length") if reeled else {}),
+        ("q (rad or m)", largest_curves(run, "q")),
+        (
+            "drive (N m or N)",
+            {k: v for k, v in largest_curves(run, "drive_force").items() if v.any()},
+        ),
+        ("actuators", largest_curves(run, "actuator_value")),
+        ("tether length (m)", largest_curves(run, "tether_length") if reeled else {}),
         ("power (kW)", _powers(run)),
     ]
+    return [group for group in groups if group[1]]
 
 
 def _powers(run: "xr.Dataset") -> dict[str, np.ndarray]:
@@ -84,7 +89,7 @@ def _whirls(run: "xr.Dataset") -> bool:
     return bool(np.ptp(np.unwrap(run.azimuth.values, period=360, axis=0)) > 720)
 
 
-def _curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:
+def largest_curves(run: "xr.Dataset", *names: str) -> dict[str, np.ndarray]:
     """The largest few columns of each variable, by label."""
     curves = {}
     for variable in (run[name] for name in names if name in run):

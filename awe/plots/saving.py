@@ -1,6 +1,8 @@
 """Write a figure to a file."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -13,6 +15,13 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
         remedy = f"End its name in one of {', '.join(FIGURE_SUFFIXES)}."
         raise InputError(Problem(Source(str(path)), "this is not a kind of figure", remedy))
-    with atomic_path(path) as scratch, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # the figure shows a box for each
+    with atomic_path(path) as scratch, missing_glyphs_as_boxes():
         figure.savefig(scratch, dpi=110)
+
+
+@contextmanager
+def missing_glyphs_as_boxes() -> Iterator[None]:
+    """Draw without a warning for each letter of a name that the font lacks."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -45,27 +46,46 @@ def plot_tree(system: SystemStructure) -> Figure:
     return figure
 
 
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """The places that show a system's trees, in the world as placed."""
+
+    pivots_w: dict[str, Floats]
+    """By the body that hangs on each joint."""
+    centres_w: dict[str, Floats]
+    nodes_w: dict[str, Floats]
+    links_w: list[tuple[str, Floats, Floats]]
+    """A body, its pivot, and something that it carries."""
+    shapes: list[tuple[Shape, Floats]]
+    """Each with the pose of its own frame."""
+
+    @classmethod
+    def of(cls, system: SystemStructure) -> "Skeleton":
+        spec, bodies = system.blueprint.spec, system.carriers
+        cad = {None: np.eye(4)} | {name: cad_pose_w(body) for name, body in bodies.items()}
+        pivots = {j.child: (cad[j.child] @ joint_frame(j, "child"))[:3, 3] for j in spec.joints}
+        centres = {n: b.pos_w + b.R_b_to_w @ b.com_offset_b for n, b in bodies.items() if b.mass}
+        nodes = {n.name: (cad[n.body] @ pose(n.pos_cad))[:3, 3] for n in spec.nodes if not n.frame}
+        ends = [*centres.items(), *((j.parent, pivots[j.child]) for j in spec.joints)]
+        ends += [(node.body, nodes[node.name]) for node in spec.nodes if node.body]
+        ends += [(point.body, point.pos_w) for point in system.points.values() if point.body]
+        links = [(name, pivots[name], end) for name, end in ends if name in pivots]
+        shapes = [s for s in spec.shapes if s.size and not s.collision]
+        shapes = shapes or [s for s in spec.shapes if s.size]
+        placed = [(s, cad[s.body] @ pose(s.pos_cad, matrix_of(s.rot))) for s in shapes]
+        return cls(pivots, centres, nodes, links, placed)
+
+
 def _draw_parts(axes: Any, system: SystemStructure) -> None:
-    spec, scene = system.blueprint.spec, Scene.in_world(system)
-    cad = {None: np.eye(4)} | {name: cad_pose_w(body) for name, body in system.carriers.items()}
-    pivots = {j.child: (cad[j.child] @ joint_frame(j, "child"))[:3, 3] for j in spec.joints}
-    centres = {
-        name: scene.place(b, b.com_offset_b) for name, b in system.carriers.items() if b.mass
-    }
-    nodes = {n.name: (cad[n.body] @ pose(n.pos_cad))[:3, 3] for n in spec.nodes if not n.frame}
-    shapes = [s for s in spec.shapes if s.size and not s.collision]
-    shapes = shapes or [s for s in spec.shapes if s.size]
-    edges = np.concatenate([np.zeros((0, 2, 3)), *(_edges(s, cad[s.body]) for s in shapes)])
+    spec, scene, skeleton = system.blueprint.spec, Scene.in_world(system), Skeleton.of(system)
+    pivots, centres, nodes = skeleton.pivots_w, skeleton.centres_w, skeleton.nodes_w
+    edges = np.concatenate([np.zeros((0, 2, 3)), *(_edges(*s) for s in skeleton.shapes)])
     extent = [scene.extent(False), *pivots.values(), *centres.values(), *nodes.values(), *edges]
     sketch = Sketch(axes, np.vstack(extent), "w")
     sketch.lines(edges, colors=_SHAPE, lw=0.6, zorder=1)
     sketch.structure(scene)
     sketch.triad(np.zeros(3), np.eye(3), "w", share=0.1)
-    ends = [*centres.items(), *((j.parent, pivots[j.child]) for j in spec.joints)]
-    ends += [(node.body, nodes[node.name]) for node in spec.nodes if node.body]
-    ends += [(point.body, point.pos_w) for point in system.points.values() if point.body]
-    links = [(pivots[name], end) for name, end in ends if name in pivots]
-    sketch.lines(links, colors=_LINK, lw=1.5, zorder=3)
+    sketch.lines([link[1:] for link in skeleton.links_w], colors=_LINK, lw=1.5, zorder=3)
     moving = [joint for joint in spec.joints if system.mechanism.axes[joint.name]]
     for joint in moving:
         pivot, reach = pivots[joint.child], 0.05 * sketch.size
@@ -84,7 +104,7 @@ def _draw_parts(axes: Any, system: SystemStructure) -> None:
     axes.set_title("World: as placed")
 
 
-def _edges(shape: Shape, cad_to_w: Floats) -> Floats:
+def _edges(shape: Shape, place: Floats) -> Floats:
     if shape.type == "box":
         corners = np.array(list(product((-0.5, 0.5), repeat=3)))
         pairs = [(a, b) for a, b in product(corners, corners) if np.abs(b - a).sum() == 1]
@@ -98,7 +118,6 @@ def _edges(shape: Shape, cad_to_w: Floats) -> Floats:
             lines = [ring + [0, 0, side * shape.size[1] / 2] for side in (-1, 1)]
             lines += list(np.stack(lines, axis=1)[::6])
         own = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
-    place = cad_to_w @ pose(shape.pos_cad, matrix_of(shape.rot))
     return own @ place[:3, :3].T + place[:3, 3]
 
 

@@ -1,0 +1,1 @@
+"""A system in motion, for the player of a report and for a GIF."""

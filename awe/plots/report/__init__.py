@@ -1,0 +1,74 @@
+"""One HTML file that works offline, about a model, a run or a study."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.files import require_writable
+from awe.plots.report.page import Report, compose
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+__all__ = ["Report", "report", "save_gif"]
+
+
+def report(
+    subject: Any,
+    output: str | Path | None = None,
+    *,
+    title: str | None = None,
+    parts: str | Iterable[str] | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Report:
+    """A page about a system, a trim, a linear model or any result, or about the file of one.
+
+    Args:
+        output: The `.html` file to write. Without one, the report is only returned.
+        title: By default, the name of the subject's file.
+        parts: The names of the parts to keep, such as `"replay"`. By default, all.
+        progress: Is told how far the work is, in words.
+    """
+    from awe.plots.report.subjects import contents_of, name_of, opened
+
+    if output is not None:
+        _require_output(output, ".html", ".htm")
+    subject = opened(subject)
+    contents = contents_of(subject)
+    if parts is not None:
+        known = {part.name: part for part in contents.parts}
+        wanted = dict.fromkeys([parts] if isinstance(parts, str) else parts)
+        for name in wanted.keys() - known.keys():
+            found = f"this report has no part {name!r}"
+            raise InputError(Problem(Source(path="parts"), found, suggest(name, known)))
+        contents = replace(contents, parts=[known[name] for name in wanted])
+    made = compose(title or name_of(subject) or contents.kind, contents, progress)
+    if output is not None:
+        made.save(output)
+    return made
+
+
+def save_gif(
+    run: "xr.Dataset | str | Path", output: str | Path, speed: float | None = None
+) -> None:
+    """Animate a run at `speed` times real time: by default 1, or what fits it into 15 s."""
+    from awe.plots.replay.gif import write_gif
+    from awe.plots.replay.motion import Motion
+    from awe.plots.replay.stage import Stage
+    from awe.plots.report.run import ending, system_if_any
+    from awe.plots.report.subjects import opened, require_run
+
+    _require_output(output, ".gif")
+    result = require_run(opened(run), "a GIF")
+    system, early = system_if_any(result), ending(result)
+    stage = Stage(Motion.of(result, system), system)
+    write_gif(stage, Path(output), speed, " ".join(early[1:]) if early else "")
+
+
+def _require_output(output: str | Path, *suffixes: str) -> None:
+    if Path(output).suffix.lower() not in suffixes:
+        remedy = f"End its name in {suffixes[0]}."
+        raise InputError(Problem(Source(str(output)), "this is another kind of file", remedy))
+    require_writable(Path(output))

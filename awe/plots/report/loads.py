@@ -1,0 +1,67 @@
+"""What the lines and joints carry, in a trim or at their worst in a run."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from awe.analysis.line_loads import line_loads
+from awe.plots.equilibrium import plot_loads
+from awe.plots.report.markup import element, notice, picture, quantity, remark, table
+from awe.structure.system import SystemStructure
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+def carries_loads(system: SystemStructure) -> bool:
+    return bool(system.segments or system.joints)
+
+
+def margin_figure(result: "xr.Dataset", system: SystemStructure | None) -> dict[str, str]:
+    if not (system and system.segments):
+        return {}
+    margins = line_loads(result, system).margin.values
+    if not np.isfinite(margins).any():
+        return {}
+    return {"Least line margin": quantity(np.nanmin(margins))}
+
+
+def loads(result: "xr.Dataset", system: SystemStructure) -> Iterator[Element]:
+    if system.segments:
+        yield from _lines(result, system)
+    if "joint_force_w" in result:
+        sizes = (result[["joint_force_w", "joint_torque_w"]] ** 2).sum("xyz") ** 0.5
+        worst, peak = (sizes.max("time"), "peak ") if "time" in sizes.dims else (sizes, "")
+        yield element("h3", "Joints")
+        yield table(
+            {
+                "joint": worst.joint.values,
+                f"{peak}force (N)": worst.joint_force_w.values,
+                f"{peak}torque (N m)": worst.joint_torque_w.values,
+            }
+        )
+
+
+def _lines(result: "xr.Dataset", system: SystemStructure) -> Iterator[Element]:
+    carried, is_run = line_loads(result, system), "time" in result.dims
+    lines = carried.isel(segment=np.lexsort((-carried.tension.values, carried.margin.values)))
+    if broken := int((lines.margin < 1).sum()):
+        worst = f"The worst is {lines.segment.values[0].item()!r}. No line breaks in a simulation."
+        yield notice("bad", f"Segments past their breaking load: {broken}.", worst)
+    caption = "The loaded shape over the drawn one" + ", at the highest tension" * is_run
+    yield picture(plot_loads(result, system), f"{caption}.")
+    columns = {"segment": lines.segment, "peak " * is_run + "tension (N)": lines.tension}
+    if is_run:
+        columns |= {"least tension (N)": lines.least_tension}
+    columns |= {"strain (%)": 100 * lines.strain}
+    columns |= {"slack (% of time)": 100 * lines.slack} if is_run else {"slack": lines.slack > 0}
+    if is_rated := bool(lines.breaking_load.notnull().any()):
+        columns |= {"breaking load (N)": lines.breaking_load, "margin": lines.margin}
+    yield table({label: column.values for label, column in columns.items()})
+    yield remark(
+        "A margin is the breaking load over the tension."
+        if is_rated
+        else "For margins, give the lines a 'tensile_strength' or a 'breaking_load'."
+    )

@@ -1,0 +1,26 @@
+"use strict";
+
+// Inside a notebook's frame, a link to a part would load the notebook's own address.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.querySelector(link.getAttribute("href")).scrollIntoView();
+  });
+}
+
+function sortBy(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const sign = heading.ariaSort === "ascending" ? -1 : 1;
+  const text = (row) => row.cells[heading.cellIndex].textContent;
+  const value = (row) => parseFloat(text(row).replaceAll(",", "").replace("inf", "Infinity"));
+  const order = heading.classList.contains("number")
+    ? (a, b) => isNaN(value(a)) - isNaN(value(b)) || sign * (value(a) - value(b))
+    : (a, b) => sign * text(a).localeCompare(text(b), "en", { numeric: true });
+  for (const other of heading.parentElement.cells) other.ariaSort = null;
+  heading.ariaSort = sign > 0 ? "ascending" : "descending";
+  body.append(...[...body.rows].sort(order));
+}
+
+for (const heading of document.querySelectorAll("th")) {
+  heading.addEventListener("click", () => sortBy(heading));
+}

@@ -1,0 +1,161 @@
+"use strict";
+
+// The inverse of `pack` in player.py: values by column, then by sample.
+async function unpack({ first, steps, packed }, samples) {
+  const text = atob(packed), deflated = new Uint8Array(text.length);
+  for (let k = 0; k < text.length; k++) deflated[k] = text.charCodeAt(k);
+  const stream = new Response(deflated).body.pipeThrough(new DecompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  const size = bytes.length / 4, values = new Float64Array(size);
+  first.forEach((count, column) => {
+    for (let k = column * samples, slope = 0; k < (column + 1) * samples; k++) {
+      const unsigned =
+        bytes[k] | (bytes[k + size] << 8) | (bytes[k + 2 * size] << 16) | (bytes[k + 3 * size] << 24);
+      slope += (unsigned >>> 1) ^ -(unsigned & 1);
+      count += slope;
+      values[k] = count * steps[column];
+    }
+  });
+  return values;
+}
+
+// The state of the system at one sample, and the controls that choose it.
+class Replay {
+  constructor(root, scene, tracks) {
+    Object.assign(this, { root, scene, tracks, playing: false });
+    this.controls = Object.fromEntries([...root.querySelectorAll("[name]")].map((c) => [c.name, c]));
+    this.slider = root.querySelector("[type=range]");
+    this.views = [...root.querySelectorAll("canvas")].map((c, k) => new View(c, this, k > 0));
+    this.hasCloseUp = this.views.length > 1;
+    this.show(0);
+    this.listen();
+    for (const view of this.views) this.listenTo(view);
+  }
+
+  get focus() {
+    return this.scene.foci[this.controls.follow?.selectedIndex ?? 0];
+  }
+
+  isOn(name) {
+    return this.controls[name]?.checked;
+  }
+
+  triple(track, index, sample) {
+    const samples = this.scene.time.length, at = 3 * index * samples + sample;
+    return [track[at], track[at + samples], track[at + 2 * samples]];
+  }
+
+  position(anchor, sample) {
+    return this.triple(this.tracks.pos, anchor, sample);
+  }
+
+  tension(line) {
+    return this.tracks.tension[line * this.scene.time.length + this.sample];
+  }
+
+  sampleAt(time) {
+    return Math.max(0, this.scene.time.findLastIndex((one) => one <= time));
+  }
+
+  show(sample) {
+    const { scene, tracks } = this, time = scene.time[sample];
+    this.sample = sample;
+    this.rotations = Array.from({ length: scene.foci.length + 1 }, (_, body) =>
+      [0, 1, 2].map((row) => this.triple(tracks.rot, 3 * body + row, sample)));
+    this.vertices = scene.anchors.map((anchor, k) => {
+      const arm = turned(this.rotations[scene.carriers[k]], scene.offsets[k]);
+      return this.position(anchor, sample).map((value, axis) => value + arm[axis]);
+    });
+    if (this.slider) {
+      const decimals = Math.max(2, Math.round(-Math.log10(scene.time[1] - scene.time[0])));
+      this.slider.value = sample;
+      this.root.querySelector("output").value = `${time.toFixed(Math.min(decimals, 9))} s`;
+      document.dispatchEvent(new CustomEvent("awe-time", { detail: time }));
+    }
+    this.draw();
+  }
+
+  draw() {
+    for (const view of this.views) view.draw();
+  }
+
+  seek(sample) {
+    this.clock = this.scene.time[sample];
+    this.show(sample);
+  }
+
+  play(playing) {
+    const last = this.scene.time.length - 1;
+    this.playing = playing;
+    this.controls.play.textContent = playing ? "Pause" : "Play";
+    cancelAnimationFrame(this.nextFrame);
+    if (!playing) return;
+    this.seek(this.sample === last ? 0 : this.sample);
+    let before;
+    const advance = (now) => {
+      // A hidden tab gets no frames, and must not leap ahead when it is back.
+      this.clock += Math.min((now - (before ?? now)) / 1000, 0.5) * this.controls.speed.value;
+      before = now;
+      const sample = this.sampleAt(this.clock);
+      if (sample !== this.sample) this.show(sample);
+      if (sample === last) this.play(false);
+      else this.nextFrame = requestAnimationFrame(advance);
+    };
+    this.nextFrame = requestAnimationFrame(advance);
+  }
+
+  listen() {
+    const { root, controls, slider } = this;
+    controls.play?.addEventListener("click", () => this.play(!this.playing));
+    root.addEventListener("input", ({ target }) => {
+      if (target === slider) return this.seek(slider.valueAsNumber);
+      if (target === controls.side) for (const view of this.views) view.lookFrom(target.value);
+      this.draw();
+    });
+    document.addEventListener("awe-seek", ({ detail }) => this.seek(this.sampleAt(detail)));
+    new ResizeObserver(() => this.draw()).observe(root);
+  }
+
+  listenTo(view) {
+    const { canvas } = view, tip = this.root.querySelector(".tip");
+    let last;
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      last = event;
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      const isDrag = canvas.hasPointerCapture(event.pointerId);
+      tip.textContent = isDrag ? "" : view.describe(event.offsetX, event.offsetY);
+      tip.hidden = !tip.textContent;
+      tip.style.left = `${canvas.offsetLeft + event.offsetX}px`;
+      tip.style.top = `${canvas.offsetTop + event.offsetY}px`;
+      if (!isDrag) return;
+      const moved = [event.clientX - last.clientX, event.clientY - last.clientY];
+      last = event;
+      if (event.shiftKey) view.pan = view.pan.map((pan, k) => pan + moved[k]);
+      else view.turn(...moved);
+      view.draw();
+    });
+    canvas.addEventListener("pointerleave", () => (tip.hidden = true));
+    canvas.addEventListener("dblclick", () => {
+      view.lookFrom(this.controls.side.value);
+      view.draw();
+    });
+    // Until the view is clicked, the wheel scrolls the page past it.
+    canvas.addEventListener("wheel", (event) => {
+      if (document.activeElement !== canvas && !event.ctrlKey) return;
+      event.preventDefault();
+      view.zoomAt(event.offsetX, event.offsetY, Math.exp(-event.deltaY / 500));
+      view.draw();
+    }, { passive: false });
+  }
+}
+
+(async () => {
+  const root = document.querySelector(".player");
+  const scene = JSON.parse(root.querySelector("script").textContent), tracks = {};
+  for (const [name, track] of Object.entries(scene.tracks)) {
+    tracks[name] = await unpack(track, scene.time.length);
+  }
+  root.replay = new Replay(root, scene, tracks);
+})();

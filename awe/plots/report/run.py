@@ -1,0 +1,151 @@
+"""The report of a simulation."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source
+from awe.io.load import load_text
+from awe.plots.replay.motion import Motion
+from awe.plots.report.charts import charts
+from awe.plots.report.loads import carries_loads, loads, margin_figure
+from awe.plots.report.markup import element, notice, quantity, remark, table, tiles
+from awe.plots.report.page import Contents, Part
+from awe.plots.report.player import player
+from awe.plots.report.system_parts import input_part, make_up, system_parts
+from awe.structure.system import SystemStructure
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_ENDINGS = {
+    "stopped": ("warning", "A plugin stopped this run."),
+    "interrupted": ("warning", "This run was interrupted."),
+    "unfinished": ("warning", "This run is unfinished."),
+}
+_FAILURE = ("bad", "This run failed.")
+_CYCLE_COLUMNS = {
+    "cycle_start": ("start (s)", 1),
+    "cycle_duration": ("duration (s)", 1),
+    "cycle_power": ("mechanical (kW)", 1e-3),
+    "cycle_electrical_power": ("electrical (kW)", 1e-3),
+    "cycle_peak_force": ("peak force (kN)", 1e-3),
+    "cycle_peak_reel_speed": ("peak reel speed (m/s)", 1),
+    "cycle_imbalance": ("energy imbalance (%)", 100),
+}
+
+
+def run_contents(run: "xr.Dataset") -> Contents:
+    system = system_if_any(run)
+    parts = [
+        Part("summary", "Key figures", lambda: _summary(run, system)),
+        Part("replay", "Replay", lambda: player(Motion.of(run, system), system)),
+        Part("series", "Time series", lambda: charts(run)),
+    ]
+    if system:
+        parts += [Part("loads", "Loads", lambda: loads(run, system))] * carries_loads(system)
+        parts += system_parts(system, run)
+    else:
+        title = "System, frames, polars and loads"
+        parts.append(Part("system", title, lambda: make_up(stored_system(run))))
+    if "input" in run.attrs:
+        parts.append(input_part(lambda: run.attrs["input"]))
+    return Contents("Simulation", parts, verdict(run))
+
+
+def stored_system(result: "xr.Dataset") -> SystemStructure:
+    if "input" not in result.attrs:
+        found, remedy = "this result does not hold its input", "Keep its attribute 'input'."
+        raise InputError(Problem(Source(), found, remedy))
+    return load_text(result.attrs["input"], "input.yaml")
+
+
+def system_if_any(run: "xr.Dataset") -> SystemStructure | None:
+    """A run can be shown without its system, whose input may name a law of another program."""
+    try:
+        return stored_system(run)
+    except InputError:
+        return None
+
+
+def ending(run: "xr.Dataset") -> tuple[str, str, str] | None:
+    """Of a run that ended early: how grave that is, a heading, and the cause."""
+    if (status := run.attrs.get("status", "ok")) == "ok":
+        return None
+    return *_ENDINGS.get(status, _FAILURE), run.attrs.get("message", "")
+
+
+def verdict(run: "xr.Dataset") -> Element | None:
+    if not (early := ending(run)):
+        return None
+    level, heading, cause = early
+    return notice(level, heading, f"{cause} The figures are of the time up to then.")
+
+
+def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, str]:
+    time = run.time.values
+
+    def mean(values: Floats) -> float:
+        return np.trapezoid(values, time) / np.ptp(time) if np.ptp(time) else values[0]
+
+    figures = {"Simulated time": quantity(np.ptp(time), "s")}
+    if run.sizes.get("cycle"):
+        power = np.average(run.cycle_electrical_power, weights=run.cycle_duration)
+        figures["Complete cycles"] = f"{run.sizes['cycle']:,}"
+        figures["Mean electrical power of the cycles"] = quantity(power, "W")
+    elif "electrical_power" in run:
+        power = mean(run.electrical_power.values.sum(axis=1))
+        figures["Mean electrical power"] = quantity(power, "W")
+    if "tether_force" in run:
+        force, count = run.tether_force.values.sum(axis=1), run.sizes["tether"]
+        of = f", sum of {count}" * (count > 1)
+        figures[f"Mean tether force{of}"] = quantity(mean(force), "N")
+        figures[f"Peak tether force{of}"] = quantity(force.max(), "N")
+    elif "tension" in run:
+        figures["Peak tension"] = quantity(float(run.tension.max()), "N")
+    figures |= margin_figure(run, system)
+    if "apparent_speed" in run:
+        heights = run.body_pos_w.sel(body=run.wing.values, xyz="z")
+        figures["Highest airspeed"] = quantity(float(run.apparent_speed.max()), "m/s")
+        figures["Lowest wing height"] = quantity(float(heights.min()), "m")
+        figures["Angle of attack"] = f"{run.alpha.min():z.1f}° to {run.alpha.max():z.1f}°"
+        return figures
+    speeds = [np.linalg.norm(run[v], axis=-1).max() for v in ("vel_w", "body_vel_w") if v in run]
+    if speeds:
+        figures["Highest speed"] = quantity(max(speeds), "m/s")
+    if "joint_force_w" in run:
+        peak = np.linalg.norm(run.joint_force_w, axis=-1).max()
+        figures["Peak joint force"] = quantity(peak, "N")
+    return figures
+
+
+def _summary(run: "xr.Dataset", system: SystemStructure | None) -> Iterator[Element]:
+    yield tiles(run_figures(run, system))
+    if run.sizes.get("cycle"):
+        columns = {label: k * run[name].values for name, (label, k) in _CYCLE_COLUMNS.items()}
+        yield table({"cycle": run.cycle.values, **columns})
+    if run.sizes.get("body", 0) > 1 and not (system and (system.joints or system.segments)):
+        yield element("h3", "Bodies")
+        yield _travels(run)
+    if "integrator" in run.attrs:
+        yield remark(
+            f"{run.sizes['time']:,} samples, from the integrator {run.attrs['integrator']!r} "
+            f"at a tolerance of {run.attrs['rtol']:g} in awe {run.attrs['awe_version']}."
+        )
+
+
+def _travels(run: "xr.Dataset") -> Element:
+    pos_w = run.body_pos_w.values
+    return table(
+        {
+            "body": run.body.values,
+            "path (m)": np.linalg.norm(np.diff(pos_w, axis=0), axis=-1).sum(axis=0),
+            "highest speed (m/s)": np.linalg.norm(run.body_vel_w, axis=-1).max(axis=0),
+            "lowest z (m)": pos_w[..., 2].min(axis=0),
+            "highest z (m)": pos_w[..., 2].max(axis=0),
+            "last position (m)": pos_w[-1],
+        }
+    )
