@@ -37,7 +37,7 @@ _HOMES = {
     **dict.fromkeys(("line_loads", "cut_list"), "awe.analysis.line_loads"),
     "load_result": "awe.io.results",
     "law": "awe.symbolic.law",
-    **dict.fromkeys(("Point", "Frame", "Scalar", "Triple"), "awe.symbolic.ports"),
+    **dict.fromkeys(("Point", "Frame", "Scalar", "Triple", "Square"), "awe.symbolic.ports"),
     **dict.fromkeys(("Load", "Torque", "Output"), "awe.symbolic.terms"),
     **dict.fromkeys(("distance", "norm", "ramp", "rate", "smooth_sign"), "awe.symbolic.terms"),
 }

@@ -19,3 +19,16 @@ class Channel:
     """From samples of the numbers at `places` to samples of the variable."""
     wraps: bool = False
     """Whether those numbers are angles, which jump by a whole turn."""
+
+
+def sum_by_owner(owners: list[str], names: list[str]) -> Callable[[Floats], Floats]:
+    """Adds up the entries along the axis after time, into one for each of `names`."""
+    number = {name: k for k, name in enumerate(names)}
+    targets = np.array([number[owner] for owner in owners], int)
+
+    def total(samples: Floats) -> Floats:
+        sums = np.zeros((len(samples), len(names), *samples.shape[2:]))
+        np.add.at(sums.swapaxes(0, 1), targets, samples.swapaxes(0, 1))
+        return sums
+
+    return total

@@ -1,13 +1,13 @@
 """The variables of a result, and where in a running Machine each is found."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 
-from awe.analysis.channel import Channel
+from awe.analysis.channel import Channel, sum_by_owner
+from awe.analysis.craft_channels import CraftChannels
 from awe.analysis.joint_channels import JointChannels
-from awe.core.arrays import Floats, Ints
+from awe.core.arrays import Ints
 from awe.engine.machine import Machine
 from awe.laws.bearings import wing_bearings
 from awe.laws.lines import elastic_line
@@ -41,9 +41,9 @@ class Channels:
             "segment_to": ("segment", [segment.point_j for segment in segments]),
         }
         groups = self._motion, self._lines, self._drives, self._wings, self._user_outputs
-        joints = JointChannels(lowering, machine)
-        self.labels |= joints.labels
-        self.all = [*(channel for group in groups for channel in group()), *joints]
+        joints, craft = JointChannels(lowering, machine), CraftChannels(lowering, machine)
+        self.labels |= joints.labels | craft.labels
+        self.all = [*(channel for group in groups for channel in group()), *joints, *craft]
         self.by_name = {channel.name: channel for channel in self.all}
 
     def _nodes(self, field: str, nodes: Iterable[int]) -> Ints:
@@ -75,7 +75,7 @@ class Channels:
         yield Channel("tether_force", ("tether",), "N", at_ground)
         owners = [tether.name for tether in tethers for _ in tether.segments]
         rests = [self._lowering.rest_lengths[name] for t in tethers for name in t.segments]
-        total = partial(_sum_by_owner, owners, self.labels["tether"])
+        total = sum_by_owner(owners, self.labels["tether"])
         yield Channel("tether_length", ("tether",), "m", self._nodes("pos", rests)[:, 0], total)
 
     def _drives(self) -> Iterator[Channel]:
@@ -83,7 +83,7 @@ class Channels:
         yield Channel("reel_speed", ("winch",), "m/s", speeds)
         if governed_drum in self._machine.model.tables:
             owners = self._machine.model.tables[governed_drum].names
-            by_winch = partial(_sum_by_owner, owners, self.labels["winch"])
+            by_winch = sum_by_owner(owners, self.labels["winch"])
             power = self._outputs(governed_drum, "electrical_power")
             yield Channel("electrical_power", ("winch",), "W", power, by_winch)
         values = self._nodes("pos", self._lowering.actuators.values())[:, 0]
@@ -107,7 +107,7 @@ class Channels:
             )
         if vortex_panel in tables:
             owners = tables[vortex_panel].names
-            total = partial(_sum_by_owner, owners, wings)
+            total = sum_by_owner(owners, wings)
             forces = np.stack([self._outputs(vortex_panel, f"force_{k}") for k in "xyz"], axis=1)
             yield Channel("aero_force_w", ("wing", "xyz"), "N", forces, total)
             counts = np.maximum([owners.count(wing) for wing in wings], 1)
@@ -119,9 +119,3 @@ class Channels:
         for name, (law, row) in self._lowering.user_rows.items():
             for output, units in kernel_of(law).units.items():
                 yield Channel(f"{name}.{output}", (), units, self._outputs(law, output)[row])
-
-
-def _sum_by_owner(owners: list[str], names: list[str], samples: Floats) -> Floats:
-    """Add up the entries along the axis after time."""
-    membership = np.array([[owner == name for owner in owners] for name in names], float)
-    return np.einsum("no,to...->tn...", membership.reshape(len(names), len(owners)), samples)

@@ -16,7 +16,6 @@ from awe.structure.system import SystemStructure
 if TYPE_CHECKING:
     import xarray as xr
 
-DEFAULT_SAMPLE = 0.05
 _USUAL_CYCLE = 150.0
 
 Commands = Mapping[str, Any] | str | Path | None
@@ -27,16 +26,17 @@ def simulate(
     duration: float | None = None,
     *,
     cycles: int | None = None,
-    sample: float = DEFAULT_SAMPLE,
+    sample: float | None = None,
     commands: Commands = None,
     **settings: Any,
 ) -> "xr.Dataset":
     """Run `system` for `duration` seconds, or for a number of pumping `cycles` if they end first.
 
-    There is a sample every `sample` seconds and at both ends. `commands` gives each input one
-    value, or `(times, values)`; or it names a CSV table of them. The `settings` are those of a
-    Simulation: `rtol`, `integrator`, `step`, `start`, `plugins`, `allow_plugin_files`, `realtime`
-    and `log`.
+    There is a sample every `sample` seconds and at both ends. Unset, the duration and the
+    sampling are those under the system's `run`, where 0.05 s is the default. `commands` gives each
+    input one value, or `(times, values)`; or it names a CSV table of them. The `settings` are those
+    of a Simulation: `rtol`, `integrator`, `step`, `start`, `plugins`, `allow_plugin_files`,
+    `realtime` and `log`.
 
     A run that an event ends early says so in `attrs["status"]`. A solve or a plugin that fails
     raises SolveError, whose `partial` is the run so far.
@@ -56,11 +56,14 @@ def simulate(
 def run(
     simulation: Simulation,
     duration: float | None,
-    sample: float,
+    sample: float | None,
     commands: Commands = None,
     cycles: int | None = None,
 ) -> Iterator[float]:
     """Step from sample to sample, and yield each one's time."""
+    own = simulation.system.spec.run
+    sample = own.sample if sample is None else sample
+    duration = own.duration if duration is None and cycles is None else duration
     require_positive(sample, "sample")
     if cycles is not None:
         _check_cycles(simulation, cycles)

@@ -105,6 +105,7 @@ class Simulation:
             "autopilot": self.autopilot,
             **{f"station {name}": station for name, station in inputs.stations.items()},
             "inputs": inputs,
+            "craft": inputs.fleet,
             "weather": inputs.weather,
             "cycles": self._cycles,
         }

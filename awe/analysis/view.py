@@ -67,6 +67,10 @@ class View:
         """Of the pumping cycle, if one is flown."""
         return Phase(self._cycles.phase).name.lower() if self._cycles else None
 
+    def labels(self, dim: str) -> tuple[str, ...]:
+        """The names along a dimension, such as "body" or "thruster"."""
+        return tuple(self._channels.labels[dim])
+
     def __getitem__(self, name: str) -> Floats:
         channel, moment = self._channels.by_name.get(name), self._moment
         if channel is None:

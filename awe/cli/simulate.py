@@ -1,5 +1,6 @@
 """`awe simulate`."""
 
+import math
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,18 +15,21 @@ if TYPE_CHECKING:
     from awe.analysis.simulation import Simulation
 
 _DEFAULT_DURATION = 60.0
+_MOST_CRAFT_SHOWN = 10
 
 
 def simulate(
     file: common.File,
     duration: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds to simulate.  [default: 60]")
+        float | None, typer.Option(metavar="S", help="Seconds. Unset: the file's, or 60.")
     ] = None,
     cycles: Annotated[
         int | None, typer.Option(metavar="N", help="Fly this many pumping cycles.")
     ] = None,
     output: common.Output = None,
-    sample: Annotated[float, typer.Option(metavar="DT", help="Seconds between samples.")] = 0.05,
+    sample: Annotated[
+        float | None, typer.Option(metavar="DT", help="Seconds between samples. Unset: 0.05.")
+    ] = None,
     rtol: Annotated[float | None, typer.Option(help="The tolerance. Unset: 1e-3.")] = None,
     integrator: Annotated[
         str | None,
@@ -49,8 +53,8 @@ def simulate(
         typer.Option(metavar="CSV", help="A table with a time column and one for each input."),
     ] = None,
     realtime: Annotated[
-        bool, typer.Option("--realtime", help="Run no faster than the wall clock.")
-    ] = False,
+        bool | None, typer.Option(help="Run no faster than the wall clock.")
+    ] = None,
     allow_plugin_files: common.AllowPluginFiles = False,
     assignments: common.Set = None,
     json: common.Json = False,
@@ -81,10 +85,11 @@ def simulate(
         step=step,
         start=load_snapshot(file) if system.provenance.formats[0] == SNAPSHOT else None,
         allow_plugin_files=allow_plugin_files,
-        realtime=float(realtime),
+        realtime=float(system.spec.run.realtime if realtime is None else realtime),
         log=output or False,
     )
-    duration = _DEFAULT_DURATION if duration is None and cycles is None else duration
+    if duration is None and cycles is None:
+        duration = system.spec.run.duration or _DEFAULT_DURATION
     show = progress_printer()
     try:
         with suppress(SolveError):  # the simulation keeps the status and the message
@@ -122,6 +127,14 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
     summary["tether_force"] = dict(zip(system.tethers, simulation["tether_force"], strict=True))
     if names := system.coordinate_names:
         summary["q"] = dict(zip(names, simulation["q"], strict=True))
+    bodies = simulation.view.labels("body")
+    summary["craft"] = {
+        name: {"pos_w": pos_w, "vel_w": vel_w}
+        for name, pos_w, vel_w in zip(
+            bodies, simulation["body_pos_w"], simulation["body_vel_w"], strict=True
+        )
+        if name in system.craft
+    }
     summary["wings"] = {
         wing: {
             key: simulation[key][k] for key in ("elevation", "azimuth", "alpha", "apparent_speed")
@@ -144,6 +157,9 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
             f"azimuth {wing['azimuth']:.1f}°, "
             f"with alpha {wing['alpha']:.1f}° in {wing['apparent_speed']:.1f} m/s of air."
         )
+    for name, craft in list(summary.get("craft", {}).items())[:_MOST_CRAFT_SHOWN]:
+        place = ", ".join(f"{x:.2f}" for x in craft["pos_w"])
+        lines.append(f"Craft {name!r} is at ({place}) m, at {math.hypot(*craft['vel_w']):.2f} m/s.")
     lines.append(f"Wrote {output}." if output else "Add -o run.nc to keep the run.")
     print("\n".join(lines))
 

@@ -1,4 +1,4 @@
-"""The inputs of a running system by name: actuators, winches and their brakes, and the wind."""
+"""The inputs of a running system by name: actuators, winches, brakes, craft and the wind."""
 
 import heapq
 import math
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from awe.control.agent import SAME_TIME
+from awe.control.craft import Fleet
 from awe.control.schedule import Schedules
 from awe.control.station import MODES, GroundStation
 from awe.control.weather import Weather
@@ -38,8 +39,12 @@ class Inputs:
         self._handlers: dict[str, Handler] = {
             name: partial(machine.command, k)
             for name, k in self._drives.items()
-            if name not in inner
+            if name not in inner and machine.model.drives[k].is_input
         }
+        self.fleet = (
+            Fleet(lowering, machine, self._drives, self._note_jump) if system.craft else None
+        )
+        self._handlers |= self.fleet.handlers if self.fleet else {}
         self._braked = {name: winch.brake for name, winch in system.winches.items()}
         self._wishes: dict[str, float] = {}
         """The speeds that ideal speed winches take up when their brakes are off."""
@@ -54,7 +59,7 @@ class Inputs:
         self.schedules = Schedules(self)
         self.manual: set[str] = set()
         """The inputs that the user has taken from the autopilot."""
-        self.jumped = bool(self.stations)
+        self.jumped = bool(self.stations or self.fleet)
         """Whether a load or a speed has jumped since the last step."""
 
     @property
@@ -115,6 +120,9 @@ class Inputs:
         self._braked, self._wishes = dict(saved["braked"]), dict(saved["wishes"])
         self._pending, self._count = [tuple(entry) for entry in saved["pending"]], saved["count"]
         self.manual = set(saved["manual"])
+
+    def _note_jump(self) -> None:
+        self.jumped = True
 
     def _take(self, name: str, manual: bool) -> None:
         """A winch goes with all of its modes."""

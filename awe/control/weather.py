@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from operator import mul
+from operator import add, mul
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Weather:
                 self._mean["from"] = list(series.times), np.unwrap(series.directions).tolist()
         self._turbulence = None
         if given := wind.turbulence:
-            self._turbulence = Turbulence(given.time_constant, given.seed)
+            self._turbulence = Turbulence(given.time_constant, given.seed, given.covariance)
             intensity = _DEFAULT_INTENSITY if given.intensity is None else given.intensity
             self._strengths = given.sigma or [intensity * share for share in _STRENGTH_BY_AXIS]
             self._is_relative = given.sigma is None
@@ -97,7 +97,10 @@ class Weather:
         """The mean at the reference height, and then what is added at every height."""
         wind, speed, direction = self.wind, self._value("speed", time), self.direction(time)
         along = left = up = 0.0
-        if self._turbulence:
+        compass = [0.0, 0.0, 0.0]
+        if self._turbulence and wind.turbulence and wind.turbulence.covariance:
+            compass = self._turbulence.at(time)
+        elif self._turbulence:
             scale = speed if self._is_relative else 1.0
             along, left, up = map(mul, self._strengths, self._turbulence.at(time))
             along, left, up = scale * along, scale * left, scale * up
@@ -110,4 +113,5 @@ class Weather:
         east, north = -math.sin(direction), -math.cos(direction)
         level = speed * math.cos(wind.inclination)
         mean_w = level * east, level * north, speed * math.sin(wind.inclination)
-        return [*mean_w, along * east - left * north, along * north + left * east, up]
+        eddy_w = along * east - left * north, along * north + left * east, up
+        return [*mean_w, *map(add, eddy_w, compass)]

@@ -14,6 +14,7 @@ from awe.engine.inertia import mass_pattern
 from awe.engine.model import Constraint, Coupling, Drive, Floor, Model, State, Table
 from awe.engine.sparsity import Pair, analyse
 from awe.engine.subhinges import SUBHINGE, subhinge_record
+from awe.environment.sea import IN_PLACE
 from awe.symbolic.kernel import kernel_of
 from awe.symbolic.law import Law
 from awe.symbolic.ports import Frame, Scalar
@@ -61,6 +62,8 @@ class Builder:
         self.reports_forces = False
         self.firmness: dict[int, tuple[int, int]] = {}
         """By block, of its Q and its U, where that is not GIVEN."""
+        self.fluids: dict[int, int] = {}
+        """By node, which fluid it feels, where that is not the one that it is in."""
         self._count = 0
         self._subhinges: list[Records] = []
         self._constraints: list[Constraint] = []
@@ -187,6 +190,9 @@ class Builder:
         blocks["q_firmness"], blocks["u_firmness"] = np.reshape(firmness, (-1, 2)).T
         airborne = np.zeros(len(self._airborne), layout.AIRBORNE)
         airborne["node"] = sorted(self._airborne)
+        airborne["fluid"] = [self.fluids.get(node, IN_PLACE) for node in airborne["node"].tolist()]
+        # On a planet even a weight depends on where it is.
+        sensitive = self._nodes_of("loaded" if self.air["radius"].any() else "feels_air")
         rank = {node: k for k, node in enumerate(sparsity.order)}
         q = {rank[node]: block.q for node, block in self._blocks.items()}
         u = {rank[node]: block.u for node, block in self._blocks.items()}
@@ -215,7 +221,7 @@ class Builder:
             has_tangent=has_tangent,
             mass_pattern=masses,
             loaded=np.array(sorted(loaded), np.int64),
-            in_air=np.flatnonzero(np.isin(airborne["node"], self._nodes_of("feels_air"))),
+            in_air=np.flatnonzero(np.isin(airborne["node"], sensitive)),
             reports_forces=self.reports_forces,
         )
         ramps = np.array([ramp for _, ramp in self._drives], layout.DRIVE)

@@ -5,7 +5,7 @@ from typing import Any
 
 from awe.engine import coordinates, mat3
 from awe.engine.layout import BLEND, FITTED, HINGED, RIDER, ROTATION, SPIN, Arrays, Task
-from awe.environment.air import density_at, wind_at
+from awe.environment.surroundings import feel
 from awe.symbolic import vec3
 from awe.symbolic.jit import jitable
 from awe.symbolic.routine import run
@@ -27,9 +27,10 @@ def move_nodes(arrays: Arrays, time: float) -> None:
             _move_carried(carrier, arrays.links, nodes)
     air = arrays.air[0]
     for k in range(len(arrays.airborne)):
-        node = nodes[arrays.airborne[k].node]
-        write(node.wind, sub(wind_at(air, node.pos[2], time), read(arrays.airborne[k].drift_w)))
-        node.density = density_at(air, node.pos[2])
+        airborne = arrays.airborne[k]
+        node = nodes[airborne.node]
+        feel(air, node, time, airborne.fluid)
+        write(node.wind, sub(read(node.wind), read(airborne.drift_w)))
 
 
 @jitable

@@ -33,6 +33,8 @@ class Drive:
     units: str
     range: tuple[float, float]
     rate_limit: float
+    is_input: bool = True
+    """False for one that keeps its own course, or that only an agent leads."""
 
 
 @dataclass(frozen=True)

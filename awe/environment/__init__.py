@@ -1,1 +1,1 @@
-"""Air and wind."""
+"""Planet, air, wind and water."""

@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 _LONGEST_INTERVAL = 0.2
 _KNOTS_PER_TIME_CONSTANT = 20
@@ -12,15 +13,23 @@ _BLOCK = 256
 
 
 class Turbulence:
-    """Three Ornstein-Uhlenbeck processes of unit variance, which start from zero.
+    """Three Ornstein-Uhlenbeck processes, which start from zero. Their variance settles at one,
+    unless the `covariance` of their driving noise is given.
 
     They are drawn exactly at knots `interval` apart, and run straight between them.
     """
 
-    def __init__(self, time_constants: Sequence[float], seed: int) -> None:
+    def __init__(
+        self, time_constants: Sequence[float], seed: int, covariance: ArrayLike | None = None
+    ) -> None:
         halvings = math.log2(_LONGEST_INTERVAL * _KNOTS_PER_TIME_CONSTANT / min(time_constants))
         self.interval = _LONGEST_INTERVAL / 2 ** max(math.ceil(halvings), 0)
         self._memory = np.exp(-self.interval / np.array(time_constants))
+        self._kick = np.diag(np.sqrt(1 - self._memory**2))
+        if covariance is not None:
+            decay = np.add.outer(*[1 / np.array(time_constants)] * 2)
+            sizes, axes = np.linalg.eigh(-np.expm1(-decay * self.interval) / decay * covariance)
+            self._kick = (axes * np.sqrt(np.maximum(sizes, 0))) @ axes.T
         self._seed = seed
         self._rewind()
 
@@ -40,7 +49,7 @@ class Turbulence:
         self._draw([0.0, 0.0, 0.0])
 
     def _draw(self, start: list[float]) -> None:
-        kicks = np.sqrt(1 - self._memory**2) * self._random.standard_normal((_BLOCK, 3))
+        kicks = self._random.standard_normal((_BLOCK, 3)) @ self._kick
         self._knots = [start]
         for kick in kicks:
             self._knots.append((self._memory * self._knots[-1] + kick).tolist())

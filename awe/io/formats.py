@@ -6,7 +6,7 @@ from pathlib import Path
 
 from awe.core.errors import InputError, Problem, Source
 from awe.core.located import Items, Record
-from awe.io import node_lists, surfplan, symbolic_awe, tudelft
+from awe.io import node_lists, stokesim, surfplan, symbolic_awe, tudelft
 from awe.io.assets import SURFPLAN_SUFFIXES
 from awe.io.meshes import MESH_SUFFIXES
 from awe.io.symbolic_awe_project import structure_file_of
@@ -32,6 +32,7 @@ class Format:
 
 OUR_FORMAT = Format("awe")
 _DIALECTS: tuple[tuple[Callable[[Record], bool], Format], ...] = (
+    (stokesim.recognises, Format("stokesim", stokesim.translate)),
     (tudelft.recognises, Format("TU Delft structure", tudelft.translate)),
     (node_lists.recognises, Format("nodes and connections", node_lists.translate)),
     (symbolic_awe.recognises, Format("SymbolicAWEModels", symbolic_awe.translate)),

@@ -5,7 +5,7 @@ from typing import Any
 from awe.laws.reels import drum_friction
 from awe.symbolic.law import law
 from awe.symbolic.ports import Expr, Scalar
-from awe.symbolic.terms import Load, Output, larger, ramp, rate
+from awe.symbolic.terms import Load, Output, between, larger, ramp, rate, smaller
 
 # The guards on speed and acceleration begin at this share of their limits, and pull the drum's
 # rated force once it is a further share beyond that.
@@ -43,9 +43,9 @@ def governed_drum(
     speed = rate(paid_out)
     acceleration = rate(speed)
     friction = drum_friction(speed, coulomb, viscous, smoothing)
-    wanted = _between(servo_gain(rated_force) * (speed - set_speed), least, most)
-    allowed = _smaller(max_force, max_power / (speed**2 + 1e-6) ** 0.5)
-    pull = _between(wanted + by_torque * friction, -allowed, allowed)
+    wanted = between(servo_gain(rated_force) * (speed - set_speed), least, most)
+    allowed = smaller(max_force, max_power / (speed**2 + 1e-6) ** 0.5)
+    pull = between(wanted + by_torque * friction, -allowed, allowed)
     pull += rated_force * _beyond(speed / max_speed) / _SPEED_GUARD
     pull += rated_force * _beyond(acceleration / max_acceleration) / _ACCELERATION_GUARD
     # A drive that limits acceleration also smooths a light drum's motion, as more mass would.
@@ -54,20 +54,12 @@ def governed_drum(
     return (
         Load(-pull - inertia * acceleration, on=paid_out),
         Output("pull", pull, "N"),
-        Output("electrical_power", _smaller(at_shaft * efficiency, at_shaft / efficiency), "W"),
+        Output("electrical_power", smaller(at_shaft * efficiency, at_shaft / efficiency), "W"),
     )
 
 
 def servo_gain(rated_force: Any) -> Any:
     return rated_force / _SERVO_SLIP
-
-
-def _smaller(a: Expr, b: Expr) -> Expr:
-    return -larger(-a, -b)
-
-
-def _between(value: Expr, low: Expr, high: Expr) -> Expr:
-    return _smaller(larger(value, low), high)
 
 
 def _beyond(share: Expr) -> Expr:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from awe.spec.aero import Aero
 from awe.spec.base import (
@@ -24,6 +24,7 @@ from awe.spec.base import (
     brief,
     refusal,
 )
+from awe.spec.craft import Equipped
 from awe.spec.mesh import Mesh
 from awe.spec.points import ZERO, Mirrored, Part, Reference
 
@@ -46,7 +47,7 @@ _Row = tuple[Inertia, Inertia, Inertia]
 Tensor = Annotated[tuple[_Row, _Row, _Row], BeforeValidator(_read_tensor)]
 
 
-class Carrier(Part):
+class Carrier(Equipped, Part):
     """What wings and bodies share."""
 
     type: Literal["DYNAMIC", "STATIC"] = "DYNAMIC"
@@ -57,6 +58,8 @@ class Carrier(Part):
     """Its own mass, without its points and lines. With a mesh: the weighed mass."""
     com: Position | None = None
     """The centre of its own mass, in CAD. Unset: from its mesh, `pos` or points."""
+    any_inertia: bool = False
+    """Take principal moments that no real body has, as some other tools' models need."""
     inertia: Tensor | None = None
     """Of its own mass, about the centre of that: the tensor's diagonal, six entries or rows."""
     mesh: Mesh | None = None
@@ -80,7 +83,7 @@ class Carrier(Part):
 
     @field_validator("inertia")
     @classmethod
-    def _is_possible(cls, rows: Tensor | None) -> Tensor | None:
+    def _is_possible(cls, rows: Tensor | None, info: ValidationInfo) -> Tensor | None:
         if rows is None:
             return None
         tensor = np.array(rows)
@@ -88,7 +91,7 @@ class Carrier(Part):
         if np.abs(tensor - tensor.T).max() > slack:
             raise refusal("this inertia tensor is not symmetric", "Make xy equal yx, and so on.")
         low, middle, high = np.linalg.eigvalsh(tensor)
-        if low < -slack or low + middle < high - slack:
+        if low < -slack or (low + middle < high - slack and not info.data.get("any_inertia")):
             found = f"no body has the principal moments ({low:.4g}, {middle:.4g}, {high:.4g})"
             raise refusal(found, "Each must be positive, and at most the sum of the other two.")
         return rows
@@ -158,6 +161,7 @@ class Wing(Carrier):
             "inertia": self.inertia,
             "aero_z_offset": self.aero_z_offset,
             "angular_damping": any(self.angular_damping),
+            **dict.fromkeys(self.equipment, True),
         }
         for key, given in rigid_only.items():
             if given and not self.rigid:

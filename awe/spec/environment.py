@@ -1,15 +1,18 @@
-"""Gravity, air and wind."""
+"""Gravity, air, wind and water."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from awe.spec.base import Acceleration, Density, Length, Number, Spec
+from awe.spec.base import Acceleration, Density, Length, Number, Spec, refusal
+from awe.spec.planet import Atmosphere, Planet, Sea
 from awe.spec.wind import Wind
 
 
 class Environment(Spec):
-    """Gravity, air and wind."""
+    """Gravity, air, wind and water."""
+
+    ALTERNATIVES = ({"gravity", "planet"},)
 
     gravity: Acceleration = Field(default=9.81, ge=0)
     """Acts along -z."""
@@ -21,3 +24,24 @@ class Environment(Spec):
     """Of the air at the ground, in °C. Unset: that of the standard atmosphere."""
     wind: Wind = Field(default_factory=Wind)
     """Unset: still air."""
+    atmosphere: Atmosphere = Field(default_factory=Atmosphere)
+    """Unset: the Earth's."""
+    planet: Planet | None = None
+    """Round and spinning, with its own gravity. Unset: a flat Earth."""
+    sea: Sea | None = None
+    """Unset: dry land."""
+    ground_level: Length = 0
+    """On dry land, the height in the world of the ground that craft stand on."""
+
+    @property
+    def floor(self) -> float | None:
+        """The height of the ground or the sea bed, if there is one."""
+        return self.sea.depth and self.sea.level - self.sea.depth if self.sea else self.ground_level
+
+    @model_validator(mode="after")
+    def _one_gravity(self) -> Self:
+        if self.planet and "gravity" in self.model_fields_set:
+            raise refusal("a planet has its own gravity", "Remove this key.", "gravity")
+        if self.sea and self.ground_level:
+            raise refusal("a sea has its bed for ground", "Give its 'depth'.", "ground_level")
+        return self

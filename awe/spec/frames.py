@@ -1,4 +1,4 @@
-"""Frames above the world, nodes and shapes on bodies, and the integrator's settings."""
+"""Frames above the world, nodes and shapes on bodies, and the settings of a run."""
 
 from typing import Annotated, Literal, Self
 
@@ -124,3 +124,14 @@ class Integration(Spec):
     """The tolerance of a method with error control."""
     step: Time = Field(default=1e-3, gt=0)
     """The longest step of rk4 and verlet."""
+
+
+class Run(Spec):
+    """How long and how closely it is simulated, where a run does not say otherwise."""
+
+    duration: Annotated[Time, Field(gt=0)] | None = None
+    """Unset: 60 s from the command line."""
+    sample: Time = Field(default=0.05, gt=0)
+    """The time between samples."""
+    realtime: bool = False
+    """Whether the command line runs it no faster than the wall clock."""

@@ -11,7 +11,7 @@ from awe.spec.bodies import Body, Station, Transform, Wing
 from awe.spec.control import Control, PluginUse
 from awe.spec.environment import Environment
 from awe.spec.flexible import ElasticJoint, Mode, TimoshenkoJoint, Tube
-from awe.spec.frames import Frame, Integration, Node, Shape
+from awe.spec.frames import Frame, Integration, Node, Run, Shape
 from awe.spec.joints import ConstantVelocity, Joint, Loop, Ratio
 from awe.spec.lines import Actuator, Material, Pulley, Segment, Tether, Winch
 from awe.spec.points import Part, Point
@@ -79,6 +79,8 @@ class SystemSpec(Spec):
     """The autopilot. Unset: none."""
     integrator: Integration = Field(default_factory=Integration)
     """How it is stepped in time."""
+    run: Run = Field(default_factory=Run)
+    """Its duration and sampling."""
     start: Literal["settled", "placed", "trimmed"] | None = None
     """Relaxed under load at its pose, as placed, or in equilibrium. Unset: a kite is settled."""
 

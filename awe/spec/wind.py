@@ -1,8 +1,9 @@
 """The wind: its profile over height, and how it changes with time."""
 
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from awe.environment.limits import MAX_LEVELS
@@ -18,6 +19,7 @@ from awe.spec.base import (
     one_for_all_axes,
     refusal,
 )
+from awe.spec.craft import Matrix
 
 _Speed = Annotated[Speed, Field(ge=0)]
 _ANY_AXES = BeforeValidator(one_for_all_axes)
@@ -95,13 +97,16 @@ class Gust(Spec):
 class Turbulence(Spec):
     """Ornstein-Uhlenbeck turbulence, the same everywhere. It grows from zero at the start."""
 
-    ALTERNATIVES = ({"intensity", "sigma"},)
+    ALTERNATIVES = ({"intensity", "sigma", "covariance"},)
 
     intensity: Annotated[Number, Field(ge=0, le=1)] | None = None
     """The standard deviation along the wind, over its speed at the reference height. Across it
     is 0.8 of that, and upwards 0.5. Unset: 0.1."""
     sigma: Annotated[tuple[_Speed, _Speed, _Speed], _ANY_AXES] | None = None
     """In place of `intensity`: standard deviations along the wind, across it and upwards."""
+    covariance: Matrix | None = None
+    """In place of both: that of the driving noise in (m/s)²/s, east, north and up. The wind's
+    variance along an axis settles at half of this times the time constant."""
     time_constant: Annotated[tuple[_Duration, _Duration, _Duration], _ANY_AXES] = (10, 10, 10)
     """How long it remembers, on all axes or on each."""
     seed: Count = Field(default=0, ge=0)
@@ -109,7 +114,12 @@ class Turbulence(Spec):
 
     @model_validator(mode="after")
     def _one_strength(self) -> Self:
-        self.refuse_both("intensity", "sigma")
+        for keys in combinations(("intensity", "sigma", "covariance"), 2):
+            self.refuse_both(*keys)
+        given = np.array(self.covariance or np.eye(3))
+        if not np.allclose(given, given.T) or np.linalg.eigvalsh(given)[0] < -1e-12:
+            remedy = "Make it symmetric, with no negative eigenvalue."
+            raise refusal("this is no covariance", remedy, "covariance")
         return self
 
 

@@ -16,6 +16,7 @@ from awe.spec.system import SystemSpec
 from awe.structure.linkage import Linkage
 from awe.structure.mirror import mirrored
 from awe.structure.names import check_size, generated_names, resolve_names
+from awe.structure.site import with_planet_frames
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Blueprint:
     """
 
     def __init__(self, spec: SystemSpec) -> None:
-        spec = mirrored(spec)
+        spec = with_planet_frames(mirrored(spec))
         check_size(spec)
         self.spec = spec = resolve_names(spec)
         self.points = {point.name: point for point in spec.points}

@@ -15,13 +15,9 @@ from awe.structure.mounts import Mount
 from awe.structure.parts import Body, Point, Wing
 
 
-def all_bodies(lowering: Lowering) -> dict[str, Body]:
-    return {**lowering.system.bodies, **lowering.system.wings}
-
-
 def lower_bodies(lowering: Lowering) -> None:
     joints = lowering.system.mechanism.joints
-    rigid = [body for body in all_bodies(lowering).values() if body.rigid]
+    rigid = [body for body in lowering.system.carriers.values() if body.rigid]
     for body in rigid:
         if body.name not in joints:
             _lower_unjointed(lowering, body)
@@ -128,8 +124,11 @@ def _centre_chord(lowering: Lowering, wing: Wing) -> tuple[int, int]:
 
 
 def _watch_ground(lowering: Lowering, wing: Wing) -> None:
-    """A wing that flies ends the run on the ground. A plain mechanism may hang below it."""
-    if wing.surface_b is None:
+    """A wing that flies ends the run on the ground, unless it has a hull to land on.
+
+    A plain mechanism may hang below it.
+    """
+    if wing.surface_b is None or lowering.system.blueprint.carriers[wing.name].hull:
         return
     heights = {lowering.frames[wing.name].origin: wing.pos_w[2]} | {
         lowering.points[name]: lowering.system.points[name].pos_w[2] for name in wing.points

@@ -13,12 +13,13 @@ from awe.core.rotations import matrix_of, pose
 from awe.engine.model import Drive
 from awe.laws.bodies import rigid_body
 from awe.laws.lines import reeled_mass
-from awe.laws.moving_world import moving_world_mass, moving_world_spin
+from awe.laws.moving_world import coriolis_force, moving_world_mass, moving_world_spin
 from awe.laws.points import point_mass
 from awe.spec.frames import ROOT, Frame
 from awe.structure.lower_axes import prescribe
 from awe.structure.lowering import Lowering
 from awe.structure.mounts import Chain, Move, backwards, extend
+from awe.structure.site import ECEF
 
 _MOST_ACCELERATION = 100.0
 
@@ -41,7 +42,7 @@ def lower_frames(lowering: Lowering) -> None:
 
 def lower_world_motion(lowering: Lowering) -> None:
     """Add to every mass so far what the world's own motion does to it."""
-    builder, name = lowering.builder, lowering.system.spec.newtonian_frame
+    builder, name = lowering.builder, lowering.system.blueprint.spec.newtonian_frame
     if not name or lowering.given_frames[name].nodes == lowering.world.nodes:
         return
     newtonian = lowering.given_frames[name].nodes
@@ -52,8 +53,9 @@ def lower_world_motion(lowering: Lowering) -> None:
     ]
     for part, (point, drum), given in builder.uses(reeled_mass):
         masses.append((part, point, builder.blend({drum: given["share"]})))
+    on_mass = coriolis_force if lowering.system.environment.planet else moving_world_mass
     for part, point, mass in masses:
-        builder.add(moving_world_mass, part, point=point, newtonian=newtonian, mass=mass)
+        builder.add(on_mass, part, point=point, newtonian=newtonian, mass=mass)
     for part, nodes, given in builder.uses(rigid_body):
         inertia = given["inertia"]
         builder.add(moving_world_spin, part, principal=nodes, newtonian=newtonian, inertia=inertia)
@@ -61,7 +63,9 @@ def lower_world_motion(lowering: Lowering) -> None:
 
 def _from_parent(lowering: Lowering, frame: Frame) -> Chain:
     def driven(key: str, units: str, speed: float, acceleration: float = 0.0) -> int:
-        drive = Drive(f"{frame.name}.{key}", units, (-math.inf, math.inf), _MOST_ACCELERATION)
+        is_input = not (frame.name == ECEF and lowering.system.environment.planet)
+        limits = (-math.inf, math.inf), _MOST_ACCELERATION
+        drive = Drive(f"{frame.name}.{key}", units, *limits, is_input)
         return prescribe(lowering, drive, 0.0, speed, acceleration)
 
     slides = [

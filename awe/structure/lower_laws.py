@@ -58,6 +58,5 @@ def _parameter_problems(use: LawUse, law: Law) -> Iterator[Problem]:
         numeric = all(isinstance(x, int | float | np.number) and np.isfinite(x) for x in value.flat)
         if not numeric or value.shape not in ((), shape):
             found = f"{name!r} is {'missing' if given is None else repr(given)}"
-            yield Problem(
-                at, found, f"Give it {'three numbers' if shape else 'a number'} in SI units."
-            )
+            wanted = ("a number", "three numbers", "three rows of three")[len(shape)]
+            yield Problem(at, found, f"Give it {wanted} in SI units.")

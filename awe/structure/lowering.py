@@ -42,6 +42,10 @@ class Lowering:
     paid_out: dict[str, int] = field(default_factory=dict)
     """By winch, that length together with what actuators add to it."""
     actuators: dict[str, int] = field(default_factory=dict)
+    craft_inputs: dict[str, int] = field(default_factory=dict)
+    """By CRAFT.PART, the rpm of each thruster and the angle of each plate that moves."""
+    batteries: dict[str, int] = field(default_factory=dict)
+    """By craft, the coordinate whose rate is the share that has been drawn."""
     twists: dict[str, int] = field(default_factory=dict)
     """By station that can twist, its angle."""
     hinged_points: dict[str, int] = field(default_factory=dict)

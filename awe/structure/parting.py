@@ -53,6 +53,7 @@ def subtree_of(system: "SystemStructure", top: str) -> SystemSpec:
     scalars |= kept["modes"]
     blocks["ratios"] = [row for row in spec.ratios if {row.leader, row.follower} <= scalars]
     rest: Any = {"control": None, "newtonian_frame": None, "multibody_frame": None}
+    rest["environment"] = system.spec.environment
     return _unmirrored(spec.replace(**{k: tuple(rows) for k, rows in blocks.items()}, **rest))
 
 

@@ -1,5 +1,6 @@
 """SystemStructure: a spec with its names resolved, its frames built and its parts placed."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal
@@ -64,6 +65,7 @@ class SystemStructure:
         self.environment = plan.spec.environment
         self.control = plan.spec.control
         self.laws = plan.spec.laws
+        self.craft = {name: row for name, row in plan.carriers.items() if row.equipment}
         self.segments, self.pulleys, self.tethers = lines.segments, lines.pulleys, lines.tethers
         self.winches, self.actuators = lines.winches, lines.actuators
         self.transforms = placed.transforms
@@ -92,6 +94,7 @@ class SystemStructure:
             "settled" if flies else "placed"
         )
         check_controls(plan.spec, provenance)
+        refuse(self._buried_craft())
 
     @property
     def notices(self) -> list[str]:
@@ -102,6 +105,9 @@ class SystemStructure:
     def carriers(self) -> dict[str, parts.Body]:
         """The wings and the bodies."""
         return {**self.wings, **self.bodies}
+
+    def carrier(self, name: str) -> parts.Body:
+        return self.bodies.get(name) or self.wings[name]
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -130,7 +136,8 @@ class SystemStructure:
 
     @property
     def newtonian_frame(self) -> str:
-        return self.spec.newtonian_frame or self.spec.multibody_frame or WORLD
+        spec = self.blueprint.spec
+        return spec.newtonian_frame or spec.multibody_frame or WORLD
 
     @property
     def mass(self) -> float:
@@ -197,6 +204,17 @@ class SystemStructure:
             f"{block}: {len(getattr(self, block))}" for block in blocks if getattr(self, block)
         ]
         return f"<SystemStructure of {self.mass:.4g} kg; {', '.join(counts)}>"
+
+    def _buried_craft(self) -> Iterator[Problem]:
+        floor = self.environment.floor
+        for name, row in self.craft.items():
+            x, y, z = self.carrier(name).pos_w
+            if planet := self.environment.planet:
+                z = math.hypot(x, y, z + planet.radius) - planet.radius
+            if row.hull and floor is not None and z < floor - max(row.hull.size):
+                found = f"{name!r} starts {floor - z:.3g} m below the ground"
+                remedy = "Raise it, or give the environment a 'sea' or a lower 'ground_level'."
+                yield Problem(row.at("pos"), found, remedy)
 
     def _shapes(self, masses: Floats) -> dict[str, Shape]:
         plan, shapes = self.blueprint, {}

@@ -12,7 +12,7 @@ from awe.control.pumping import FIRST_OVERRUN
 from awe.core.errors import InputError, Problem, SolveError, Source
 from awe.environment.air import wind_at
 from awe.io.load import load
-from awe.structure.lower import air_of
+from awe.structure.lower_environment import air_of
 from awe.structure.system import SystemStructure
 from awe.studies.turn_rate import as_flight_log, fit_turn_rate
 

@@ -8,8 +8,22 @@ from typing import Any, overload
 
 from awe.core.errors import InputError, Problem, Source
 from awe.symbolic.lazy import sym
-from awe.symbolic.ports import RATES, Frame, Point, Port, Scalar, Triple, symbol, vector_symbol
+from awe.symbolic.ports import (
+    RATES,
+    Frame,
+    Point,
+    Port,
+    Scalar,
+    Square,
+    Triple,
+    matrix_symbol,
+    symbol,
+    vector_symbol,
+)
 from awe.symbolic.terms import Load, Output, Torque
+
+_SHAPES: dict[Any, tuple[int, ...]] = {Triple: (3,), Square: (3, 3)}
+_SYMBOLS = {(): symbol, (3,): vector_symbol, (3, 3): matrix_symbol}
 
 LAWS: dict[str, "Law"] = {}
 """Every law defined so far, by name."""
@@ -39,7 +53,7 @@ class Law:
         self.defaults: dict[str, Any] = {}
         for name, argument in inspect.signature(function, eval_str=True).parameters.items():
             if argument.kind is argument.KEYWORD_ONLY:
-                self.parameters[name] = (3,) if argument.annotation is Triple else ()
+                self.parameters[name] = _SHAPES.get(argument.annotation, ())
                 if argument.default is not argument.empty:
                     self.defaults[name] = argument.default
             elif argument.annotation in (Point, Frame, Scalar):
@@ -75,10 +89,7 @@ class Law:
     def trace(self) -> Trace:
         RATES.clear()
         ports = [kind(name) for name, kind in self.ports.items()]
-        parameters = {
-            name: vector_symbol(name) if shape else symbol(name)
-            for name, shape in self.parameters.items()
-        }
+        parameters = {name: _SYMBOLS[shape](name) for name, shape in self.parameters.items()}
         arguments = [port.value if isinstance(port, Scalar) else port for port in ports]
         try:
             returned = self.function(*arguments, **parameters)

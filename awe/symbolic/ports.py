@@ -19,12 +19,20 @@ class Triple(_Symbolic):
     """Marks a law's parameter as three numbers. The law receives a SymPy 3x1 matrix."""
 
 
+class Square(_Symbolic):
+    """Marks a law's parameter as three rows of three. The law receives a SymPy 3x3 matrix."""
+
+
 def symbol(name: str) -> Expr:
     return sym.Symbol(name, real=True)
 
 
 def vector_symbol(name: str) -> Vector:
     return sym.Matrix([symbol(f"{name}_{axis}") for axis in "xyz"])
+
+
+def matrix_symbol(name: str) -> Any:
+    return sym.Matrix(3, 3, lambda i, j: symbol(f"{name}_{i + 1}{j + 1}"))
 
 
 class Node:
@@ -51,7 +59,10 @@ class Node:
 
 
 class Point:
-    """A point in world axes, and the air and gravity where it is."""
+    """A point in world axes, and the fluid and gravity where it is.
+
+    Under water, `wind` and `air_density` are those of the water.
+    """
 
     NODES = 1
 
@@ -61,6 +72,11 @@ class Point:
             vector_symbol(f"{letter}_{name}") for letter in "rvawg"
         )
         self.air_density = symbol(f"rho_{name}")
+        level = symbol(f"level_{name}")
+        # Without gravity, up is z.
+        plumb = sym.Matrix([0, 0, 1e-12]) - self.gravity
+        self.up = plumb / sym.sqrt(plumb.dot(plumb))
+        self.height = self.pos.dot(self.up) - level
         self.nodes = [
             Node(
                 pos=self.pos,
@@ -69,6 +85,7 @@ class Point:
                 wind=self.wind,
                 gravity=self.gravity,
                 density=self.air_density,
+                level=level,
             )
         ]
 
@@ -80,7 +97,7 @@ class Frame(Point):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.R = sym.Matrix(3, 3, lambda i, j: symbol(f"R_{name}_{i + 1}{j + 1}"))
+        self.R = matrix_symbol(f"R_{name}")
         self.omega = vector_symbol(f"omega_{name}")
         self.omega_rate = vector_symbol(f"alpha_{name}")
         self.nodes.append(Node(rot=self.R, vel=self.omega, acc=self.omega_rate))

@@ -11,6 +11,7 @@ NODE = np.dtype(
         ("wind", float, 3),
         ("gravity", float, 3),
         ("density", float),
+        ("level", float),  # of the surface: `pos` along the plumb line, less the height
         ("rot", float, (3, 3)),
     ],
     align=True,

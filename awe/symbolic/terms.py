@@ -58,6 +58,14 @@ def larger(a: Expr, b: Expr) -> Expr:
     return sym.Max(a, b, evaluate=False)
 
 
+def between(x: Expr, low: Expr, high: Expr) -> Expr:
+    return smaller(larger(x, low), high)
+
+
+def smaller(a: Expr, b: Expr) -> Expr:
+    return -larger(-a, -b)
+
+
 def ramp(x: Expr) -> Expr:
     """`x` where it is positive, else zero."""
     return larger(x, 0)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from awe.environment.air import density_at, wind_at
+from awe.environment.air import wind_at
+from awe.environment.atmosphere import density_at
 from awe.spec.environment import Environment
-from awe.structure.lower import air_of
+from awe.structure.lower_environment import air_of
 
 
 def air(**settings):

@@ -149,7 +149,7 @@ def _attribute(owner: object, name: str, reach: float) -> Scalar:
 def _refuse_driven_motion(lowering: Lowering, machine: Machine) -> None:
     for drive, ramp in zip(machine.model.drives, machine.drives, strict=True):
         moves = ramp["amplitude"] or (ramp["sets_rate"] and ramp["end_value"])
-        if moves and ramp["node"] not in lowering.drums.values():
+        if moves and drive.is_input and ramp["node"] not in lowering.drums.values():
             remedy = "Set its motion to zero, or simulate it."
             raise _refusal(drive.name, "this is driven to move, so nothing comes to rest", remedy)
 

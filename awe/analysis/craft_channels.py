@@ -1,0 +1,72 @@
+"""The result variables of craft."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from awe.analysis.channel import Channel, sum_by_owner
+from awe.core.arrays import Floats, Ints
+from awe.engine.machine import Machine
+from awe.laws.craft import rotor, thruster
+from awe.laws.hull import ground_contact, hull_afloat
+from awe.structure.lowering import Lowering
+from awe.symbolic.law import Law
+
+
+class CraftChannels:
+    def __init__(self, lowering: Lowering, machine: Machine) -> None:
+        self._lowering, self._machine, craft = lowering, machine, lowering.system.craft
+        self._craft = craft
+        self._owners = {f"{n}.{part.name}": n for n, row in craft.items() for part in row.thrusters}
+        self.labels = {
+            "craft": list(craft),
+            "hull": [name for name, row in craft.items() if row.hull],
+            "battery": list(lowering.batteries),
+            "thruster": list(self._owners),
+            "plate": [name for name in lowering.craft_inputs if name not in self._owners],
+        }
+
+    def __iter__(self) -> Iterator[Channel]:
+        if self._owners:
+            yield from self._thrusters()
+        if self.labels["plate"]:
+            yield Channel("plate_angle", ("plate",), "deg", self._commanded("plate"))
+        for law, name, units in (
+            (hull_afloat, "submerged_share", "1"),
+            (ground_contact, "ground_force", "N"),
+        ):
+            if law in self._machine.rows:
+                yield Channel(name, ("hull",), units, self._outputs("hull", name, law))
+        if self.labels["battery"]:
+            yield self._battery_energy()
+
+    def _thrusters(self) -> Iterator[Channel]:
+        thrust, power = (self._outputs("thruster", n, thruster, rotor) for n in ("thrust", "power"))
+        yield Channel("rpm", ("thruster",), "rpm", self._commanded("thruster"))
+        yield Channel("thrust", ("thruster",), "N", thrust)
+        total = sum_by_owner(list(self._owners.values()), self.labels["craft"])
+        base = np.array([r.battery.base_power if r.battery else 0.0 for r in self._craft.values()])
+        yield Channel("craft_power", ("craft",), "W", power, lambda x: total(x) + base)
+
+    def _battery_energy(self) -> Channel:
+        given = [(r.battery.capacity, r.battery.charge) for r in self._craft.values() if r.battery]
+        capacities, charges = np.transpose(given)
+        nodes = list(self._lowering.batteries.values())
+
+        def energy(used: Floats) -> Floats:
+            return capacities * np.clip(charges - used, 0, 1)
+
+        places = self._machine.places(self._machine.nodes["vel"])[nodes, 0]
+        return Channel("battery_energy", ("battery",), "J", places, energy)
+
+    def _commanded(self, dim: str) -> Ints:
+        nodes = [self._lowering.craft_inputs[name] for name in self.labels[dim]]
+        return self._machine.places(self._machine.nodes["pos"])[nodes, 0]
+
+    def _outputs(self, dim: str, output: str, *laws: Law) -> Ints:
+        machine = self._machine
+        places: dict[str, int] = {}
+        for law in (law for law in laws if law in machine.rows):
+            found = machine.places(machine.rows[law]["outputs"][output])
+            places |= dict(zip(machine.model.tables[law].names, found, strict=True))
+        return np.array([places[name] for name in self.labels[dim]])

@@ -1,0 +1,169 @@
+"""A craft's thrusters, plates, battery and launcher.
+
+Parameters are in body axes. `wash` holds the slipstream that a part feels as its position, and
+`own_wash` that which it makes. The rate of `used` is the share of a battery that has been drawn.
+"""
+
+import math
+from typing import Any
+
+from awe.laws.hull import flow_at, wrench
+from awe.symbolic.law import law
+from awe.symbolic.lazy import sym
+from awe.symbolic.ports import Expr, Frame, Point, Scalar, Square, Triple, Vector
+from awe.symbolic.terms import Load, Output, between, larger, norm, ramp, rate, rotation_vector
+
+_RAD_S_PER_RPM, _RAD_PER_DEGREE = math.tau / 60, math.pi / 180
+_SLIPSTREAM_LAG = 0.05
+_SPILL_RATE = 10.0
+
+
+@law(stiffness=False, gentle=True)
+def thruster(
+    body: Frame,
+    rpm: Scalar,
+    wash: Point,
+    own_wash: Point,
+    used: Scalar,
+    *,
+    arm: Triple,
+    direction: Triple,
+    slipstream: float,
+    efficiency: float,
+    per_capacity: float,
+    linear: float,
+    quadratic: float,
+    per_density: float,
+    falloff: float,
+    torque_arm: float,
+    power_per_rpm: float,
+    by_torque: float,
+) -> Any:
+    """A static thrust that falls off with the square of the inflow, but never reverses."""
+    static = linear * rpm + quadratic * rpm * abs(rpm)
+    static *= sym.Piecewise((per_density * body.air_density, per_density > 0), (1, True))
+    inflow = flow_at(body, body, wash, arm).dot(direction)
+    thrust = static * between(1 - falloff * inflow * abs(inflow) * sym.sign(static), 0, 1)
+    power = abs(rpm) * (power_per_rpm + by_torque * abs(torque_arm * thrust) * _RAD_S_PER_RPM)
+    return (
+        *_pushing(body, own_wash, thrust, arm, direction, torque_arm, slipstream),
+        *_drawing(used, power, efficiency, per_capacity),
+    )
+
+
+@law(stiffness=False, gentle=True)
+def rotor(
+    body: Frame,
+    rpm: Scalar,
+    wash: Point,
+    own_wash: Point,
+    used: Scalar,
+    *,
+    arm: Triple,
+    direction: Triple,
+    slipstream: float,
+    efficiency: float,
+    per_capacity: float,
+    area: float,
+    pitch: float,
+    hand: float,
+) -> Any:
+    """An actuator disc whose rpm sets the flow through it, so it can never beat Betz's limit."""
+    through = pitch * rpm / 60
+    inflow = flow_at(body, body, wash, arm).dot(direction)
+    thrust = 2 * body.air_density * area * abs(through) * (through - inflow)
+    return (
+        *_pushing(body, own_wash, thrust, arm, direction, -hand * pitch / math.tau, slipstream),
+        *_drawing(used, thrust * through, efficiency, per_capacity),
+    )
+
+
+@law(stiffness=False, gentle=True)
+def servo_plate(
+    body: Frame,
+    angle: Scalar,
+    shaking: Scalar,
+    wash: Point,
+    *,
+    hinge: Triple,
+    axis: Triple,
+    reach: Triple,
+    normal: Triple,
+    drag_area: float,
+    lift_area: float,
+    flutter: float,
+) -> Any:
+    """A force along the normal, at `reach` from the hinge. Angles are in degrees."""
+    turn = (
+        angle + flutter * norm(flow_at(body, body, wash, 0 * hinge)) * shaking
+    ) * _RAD_PER_DEGREE
+    arm_b, normal_b = hinge + _turned(reach, axis, turn), _turned(normal, axis, turn)
+    flow_b = flow_at(body, body, wash, arm_b)
+    through = flow_b.dot(normal_b)
+    push = through * (drag_area * abs(through) + lift_area * norm(flow_b - through * normal_b))
+    force_b = -body.air_density / 2 * push * normal_b
+    return wrench(body, force_b, arm_b.cross(force_b))
+
+
+@law(gentle=True)
+def slipstream_lag(wash: Point) -> Any:
+    """The slipstream follows its thruster, critically damped."""
+    lag = _SLIPSTREAM_LAG
+    return Load(-wash.pos - lag * wash.vel - lag**2 / 4 * wash.acc, on=wash)
+
+
+@law(stiffness=False, gentle=True)
+def battery(used: Scalar, *, drain: float, room: float) -> Any:
+    """A steady `drain`, in capacities a second. It spills what exceeds the `room` that it had."""
+    return Load(drain + _SPILL_RATE * ramp(-room - rate(used)) - rate(rate(used)), on=used)
+
+
+@law
+def launcher(
+    body: Frame,
+    waiting: Scalar,
+    railed: Scalar,
+    push_x: Scalar,
+    push_y: Scalar,
+    push_z: Scalar,
+    *,
+    start_w: Triple,
+    R_start: Square,
+    stiffness: float,
+    damping: float,
+    turn_stiffness: float,
+    turn_damping: float,
+) -> Any:
+    """Holds the first pose: along the rail while `waiting` is 1, and else while `railed` is."""
+    hold = R_start.T * (stiffness * (start_w - body.pos) - damping * body.vel)
+    hold_w = R_start * sym.Matrix([waiting * hold[0], railed * hold[1], railed * hold[2]])
+    turn_b = turn_stiffness * rotation_vector(body.R.T * R_start)
+    moment_b = railed * (turn_b - turn_damping * body.R.T * body.omega)
+    return wrench(body, body.R.T * hold_w + sym.Matrix([push_x, push_y, push_z]), moment_b)
+
+
+def _pushing(
+    body: Frame,
+    own_wash: Point,
+    thrust: Expr,
+    arm_b: Vector,
+    direction_b: Vector,
+    torque_arm: Expr,
+    slipstream: Expr,
+) -> tuple:
+    force_b = thrust * direction_b
+    return (
+        *wrench(body, force_b, arm_b.cross(force_b) + torque_arm * force_b),
+        Load(slipstream * force_b, on=own_wash),
+        Output("thrust", thrust, "N"),
+    )
+
+
+def _drawing(used: Expr, shaft_power: Expr, efficiency: Expr, per_capacity: Expr) -> tuple:
+    power = larger(shaft_power / efficiency, shaft_power * efficiency)
+    return Load(power * per_capacity, on=used), Output("power", power, "W")
+
+
+def _turned(vector: Vector, axis: Vector, angle: Expr) -> Vector:
+    across = axis.cross(vector)
+    return vector + sym.sin(angle) * across + (1 - sym.cos(angle)) * axis.cross(across)

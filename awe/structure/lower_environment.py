@@ -1,0 +1,61 @@
+"""Lower the environment to the one record that compiled code reads."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from awe.core.arrays import Records
+from awe.core.rotations import inverse
+from awe.environment.air import AIR, PROFILE_SHARES
+from awe.environment.atmosphere import Standard, fill_layers
+from awe.environment.planet import geopotential
+from awe.spec.environment import Environment
+from awe.spec.planet import Planet
+from awe.spec.wind import Wind
+from awe.structure.site import site_pose_e, zonal_harmonics
+
+_ZERO_CELSIUS = 273.15
+
+
+def air_of(environment: Environment) -> Records:
+    records = np.zeros(1, AIR)
+    air, altitude = records.view(np.recarray)[0], environment.ground_altitude
+    air.gravity = environment.gravity
+    _fill_wind(air, environment.wind)
+    if environment.planet:
+        _fill_planet(air, environment.planet, altitude)
+        altitude = geopotential(air, altitude)
+    given, celsius = dict(environment.atmosphere), environment.temperature
+    standard = Standard(**given | {"temperature": given["temperature"] + _ZERO_CELSIUS})
+    fill_layers(air, standard, altitude, None if celsius is None else celsius + _ZERO_CELSIUS)
+    if environment.air_density is not None:
+        air.density, air.layer_count = environment.air_density, 0
+    if sea := environment.sea:
+        air.water_density, air.current, air.sea_level = sea.density, sea.current, sea.level
+    return records
+
+
+def _fill_wind(air: Any, wind: Wind) -> None:
+    level = wind.speed * math.cos(wind.inclination)
+    air.wind_w = (
+        -level * math.sin(wind.direction),
+        -level * math.cos(wind.direction),
+        wind.speed * math.sin(wind.inclination),
+    )
+    air.reference_height, air.exponent, air.roughness = wind.height, wind.exponent, wind.roughness
+    air.power_share, air.log_share = PROFILE_SHARES[wind.profile]
+    if table := wind.table:
+        air.level_count = count = len(table.heights)
+        air.level_heights[:count] = table.heights
+        reference = np.interp(wind.height, table.heights, table.speeds)
+        air.level_factors[:count] = np.divide(table.speeds, reference)
+        air.level_veers[:count] = np.unwrap(table.veer or [0])
+
+
+def _fill_planet(air: Any, planet: Planet, altitude: float) -> None:
+    air.radius, air.polar_radius = planet.radius, planet.radius * (1 - planet.flattening)
+    air.gm, air.spin, air.site_altitude = planet.gm, planet.spin, altitude
+    air.j2, air.j4 = zonal_harmonics(planet)
+    planet_w = inverse(site_pose_e(planet, altitude))
+    air.pole_w, air.centre_w = planet_w[:3, 2], planet_w[:3, 3]
