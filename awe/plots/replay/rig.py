@@ -44,6 +44,8 @@ class Rig:
         """Four corners each. A triangle repeats its last."""
         self.colours: list[Colour] = []
         self.fixed: list[int] = []
+        self.has_boxes = False
+        """Whether a body has no shape, so that the box of its inertia stands for it."""
         self.members: dict[str | None, list[int]] = defaultdict(list)
         """By body: the vertices that show it."""
         if system:
@@ -87,7 +89,9 @@ class Rig:
             self._solid(name, (corners_cad - bodies[name].pos_cad) @ bodies[name].R_b_to_c, _SOLID)
         for name, body in bodies.items():
             if body.rigid and body.mass and not self.members[name]:
-                self._solid(name, _box_of_equal_inertia(body), (*_SOLID[:3], 0.6))
+                opacity = 0.6 if name in skeleton.pivots_w else 1  # so that its links show
+                self._solid(name, _box_of_equal_inertia(body), (*_SOLID[:3], opacity))
+                self.has_boxes = True
         for name, *ends_w in skeleton.links_w:
             if name in bodies:
                 self._strut(

@@ -37,17 +37,22 @@ class Focus:
 class Stage:
     def __init__(self, motion: Motion, system: SystemStructure | None) -> None:
         self.motion, self.rig = motion, Rig(motion, system)
-        self.foci = self._foci(system)
+        wings = system.wings if system else {}
+        jointed = {joint.child for joint in system.joints.values()} if system else set()
+        flying = [name for name in motion.bodies if name in wings or name not in jointed]
+        self.foci = self._foci(system, flying)
         count = min(_SAMPLES_MEASURED, 2 + _VERTICES_MEASURED // len(self.rig.anchors))
         samples = np.unique(np.linspace(0, len(motion.time) - 1, count).astype(int))
         reached_w = np.delete(self.rig.vertices_w(samples), self.rig.origin(None), axis=1)
         self.outline_w = np.vstack([_outermost(reached_w), _outermost(motion.pos_w[:, :-1])])
         self.size = float(np.ptp(self.outline_w, axis=0).max()) or 1.0
-        self.grid_step, self.grid_w = self._grid()
-        self.has_close_up = any(0 < focus.radius < self.size / 8 for focus in self.foci[:1])
-        """Whether the first wing or body is too small to be made out in the whole scene."""
+        self.grid_step, self.grid_w = self._grid(is_held=bool(self.rig.fixed or jointed))
+        self.has_close_up = any(
+            0 < focus.radius < self.size / 8 and focus.name in flying for focus in self.foci[:1]
+        )
+        """Whether the first wing or free body is too small to be made out in the whole scene."""
         self.peak_tension = float(motion.tension.max(initial=0))
-        self.trails = self._trails(system)
+        self.trails = self._trails(system, flying)
         """The anchors that leave one."""
         self.pitch, self.yaw = float(_PITCH), float(_YAW)
         if system and system.tethers and self.foci and self.foci[0].name in system.wings:
@@ -55,8 +60,8 @@ class Stage:
             east, north, _ = motion.pos_w[:, self.rig.origin(wing.name)].mean(axis=0) - wing.base_w
             self.yaw = float(np.arctan2(north, east) + _YAW_FROM_WING)
 
-    def _foci(self, system: SystemStructure | None) -> list[Focus]:
-        """Wings first, each with its bridle."""
+    def _foci(self, system: SystemStructure | None, flying: list[str]) -> list[Focus]:
+        """Wings first, each with its bridle, and then free bodies."""
         rig, motion = self.rig, self.motion
         start_w, wings = rig.vertices_w([0])[0], system.wings if system else {}
         tethers = system.tethers.values() if system else ()
@@ -72,14 +77,18 @@ class Stage:
                 centre_w, radius = _ball(np.vstack([own_w, bridle_w]))
             offset_b = (centre_w - start_w[rig.origin(name)]) @ motion.R_b_to_w[0, body]
             foci.append(Focus(name, rig.rider(name, offset_b), radius))
-        return sorted(foci, key=lambda focus: (focus.name not in wings, not focus.radius))
+        return sorted(
+            foci,
+            key=lambda focus: (focus.name not in wings, focus.name not in flying, not focus.radius),
+        )
 
-    def _grid(self) -> tuple[float, Floats]:
-        """Level lines under everything: on the ground, unless that is far away or overhead."""
+    def _grid(self, is_held: bool) -> tuple[float, Floats]:
+        """Level lines at z = 0, or else under all that is far from there or hangs below it."""
         low, high = self.outline_w.min(axis=0), self.outline_w.max(axis=0)
         step = float(np.diff(MaxNLocator(9, steps=[1, 2, 5]).tick_values(0, self.size))[0])
-        on_ground = -0.1 * self.size <= low[2] <= 2 * self.size
-        level = 0.0 if on_ground else step * np.floor(low[2] / step)
+        is_near = low[2] <= 2 * self.size and high[2] >= -2 * self.size
+        hangs = is_held and low[2] < -0.1 * self.size
+        level = 0.0 if is_near and not hangs else step * np.floor(low[2] / step)
         xs, ys = (
             step * np.arange(np.floor(low[k] / step - 0.3), np.ceil(high[k] / step + 0.3) + 1)
             for k in (0, 1)
@@ -87,13 +96,10 @@ class Stage:
         lines = [[(x, y, level) for y in ys[[0, -1]]] for x in xs]
         return step, np.array(lines + [[(x, y, level) for x in xs[[0, -1]]] for y in ys])
 
-    def _trails(self, system: SystemStructure | None) -> list[int]:
+    def _trails(self, system: SystemStructure | None, flying: list[str]) -> list[int]:
         """The wings and free bodies, or else the part that moves most."""
-        jointed = {joint.child for joint in system.joints.values()} if system else set()
-        wings = system.wings if system else {}
-        flying = [name for name in self.motion.bodies if name in wings]
-        if not (flying and system and system.blueprint.spec.spans):  # such bodies form a wing
-            flying += [n for n in self.motion.bodies if n not in jointed and n not in wings]
+        if system and system.blueprint.spec.spans:  # bodies on beams are parts of something
+            flying = [name for name in flying if name in system.wings]
         farthest = int(np.ptp(self.motion.pos_w, axis=0).sum(axis=1).argmax())
         return [self.rig.origin(name) for name in flying[:_MOST_TRAILS]] or [farthest]
 

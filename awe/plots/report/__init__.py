@@ -57,7 +57,8 @@ def save_gif(
     from awe.plots.replay.gif import write_gif
     from awe.plots.replay.motion import Motion
     from awe.plots.replay.stage import Stage
-    from awe.plots.report.run import ending, system_if_any
+    from awe.plots.report.outcome import ending
+    from awe.plots.report.run import system_if_any
     from awe.plots.report.subjects import opened, require_run
 
     _require_output(output, ".gif")

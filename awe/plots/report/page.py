@@ -95,8 +95,10 @@ def _made(part: Part, gaps: dict[str, str]) -> Iterator[Element]:
     try:
         yield from part.make()
     except UNCOMPUTABLE as error:
+        is_repeated = str(error) in gaps.values()
         gaps[part.name] = str(error)
-        yield notice("warning", "This could not be computed.", error)
+        cause = "The cause is the same as above." if is_repeated else error
+        yield notice("warning", "This could not be computed.", cause)
 
 
 def _scripts(main: Element) -> Iterator[str]:

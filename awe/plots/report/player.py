@@ -53,7 +53,8 @@ def player(whole: Motion, system: SystemStructure | None) -> Iterator[Element]:
         class_="player",
     )
     thinned = f" It holds {count:,} of the {len(whole.time):,} samples." * (count < len(whole.time))
-    yield remark(_HOW + thinned)
+    boxes = " A body with no shape is drawn as the box of equal inertia." * stage.rig.has_boxes
+    yield remark(_HOW + boxes + thinned)
 
 
 def pack(values: Floats, step: Floats | float) -> dict[str, Any]:

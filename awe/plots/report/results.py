@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from awe.plots.report.markup import notice, picture, quantity, table, tiles
+from awe.plots.report.outcome import status_counts
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.system_parts import input_part, polar_pictures
 
@@ -49,8 +50,7 @@ def polar_contents(polar: "xr.Dataset") -> Contents:
         if values.notnull().any():
             best = values.isel(values.argmax(...) if values.ndim else {})
             figures[f"Highest {label}, at alpha {float(best.alpha):g}°"] = quantity(float(best))
-    for status, count in zip(*np.unique(polar.status, return_counts=True), strict=True):
-        figures[f"Points {status.replace('_', ' ')}"] = f"{count:,}"
+    figures |= status_counts(polar, "Points")
     rows = polar[list(_POLAR_COLUMNS)]
     return result_contents(
         "Polar", polar, figures, lambda: polar_pictures(polar), lambda: [dataset_table(rows)]
@@ -89,8 +89,7 @@ def branch_contents(branch: "xr.Dataset") -> Contents:
         yield picture(plot_branch(branch), f"The trims along {along}.")
 
     along = branch.attrs["along"]
-    states = zip(*np.unique(branch.status, return_counts=True), strict=True)
-    figures = {f"Trims: {status}": f"{count:,}" for status, count in states}
+    figures = status_counts(branch, "Trims")
     if np.isfinite(branch.limit):
         figures[f"The branch ends at {along}"] = quantity(branch.limit)
     single = branch.squeeze([d for d, size in branch.sizes.items() if size == 1 and d != along])

@@ -12,7 +12,8 @@ from awe.io.load import load_text
 from awe.plots.replay.motion import Motion
 from awe.plots.report.charts import charts
 from awe.plots.report.loads import carries_loads, loads, margin_figure
-from awe.plots.report.markup import element, notice, quantity, remark, table, tiles
+from awe.plots.report.markup import quantity, remark, table, tiles
+from awe.plots.report.outcome import verdict
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.player import player
 from awe.plots.report.system_parts import input_part, make_up, system_parts
@@ -21,12 +22,6 @@ from awe.structure.system import SystemStructure
 if TYPE_CHECKING:
     import xarray as xr
 
-_ENDINGS = {
-    "stopped": ("warning", "A plugin stopped this run."),
-    "interrupted": ("warning", "This run was interrupted."),
-    "unfinished": ("warning", "This run is unfinished."),
-}
-_FAILURE = ("bad", "This run failed.")
 _CYCLE_COLUMNS = {
     "cycle_start": ("start (s)", 1),
     "cycle_duration": ("duration (s)", 1),
@@ -45,6 +40,8 @@ def run_contents(run: "xr.Dataset") -> Contents:
         Part("replay", "Replay", lambda: player(Motion.of(run, system), system)),
         Part("series", "Time series", lambda: charts(run)),
     ]
+    if run.sizes.get("body", 0) > 1 and not (system and carries_loads(system)):
+        parts.append(Part("bodies", "Bodies", lambda: [_travels(run)]))
     if system:
         parts += [Part("loads", "Loads", lambda: loads(run, system))] * carries_loads(system)
         parts += system_parts(system, run)
@@ -71,20 +68,6 @@ def system_if_any(run: "xr.Dataset") -> SystemStructure | None:
         return None
 
 
-def ending(run: "xr.Dataset") -> tuple[str, str, str] | None:
-    """Of a run that ended early: how grave that is, a heading, and the cause."""
-    if (status := run.attrs.get("status", "ok")) == "ok":
-        return None
-    return *_ENDINGS.get(status, _FAILURE), run.attrs.get("message", "")
-
-
-def verdict(run: "xr.Dataset") -> Element | None:
-    if not (early := ending(run)):
-        return None
-    level, heading, cause = early
-    return notice(level, heading, f"{cause} The figures are of the time up to then.")
-
-
 def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, str]:
     time = run.time.values
 
@@ -101,16 +84,15 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
         figures["Mean electrical power"] = quantity(power, "W")
     if "tether_force" in run:
         force, count = run.tether_force.values.sum(axis=1), run.sizes["tether"]
-        of = f", sum of {count}" * (count > 1)
+        of = f" (all {count})" * (count > 1)
         figures[f"Mean tether force{of}"] = quantity(mean(force), "N")
         figures[f"Peak tether force{of}"] = quantity(force.max(), "N")
     elif "tension" in run:
         figures["Peak tension"] = quantity(float(run.tension.max()), "N")
     figures |= margin_figure(run, system)
     if "apparent_speed" in run:
-        heights = run.body_pos_w.sel(body=run.wing.values, xyz="z")
         figures["Highest airspeed"] = quantity(float(run.apparent_speed.max()), "m/s")
-        figures["Lowest wing height"] = quantity(float(heights.min()), "m")
+        figures["Lowest wing height"] = quantity(_lowest_wing_height(run, system), "m")
         figures["Angle of attack"] = f"{run.alpha.min():z.1f}° to {run.alpha.max():z.1f}°"
         return figures
     speeds = [np.linalg.norm(run[v], axis=-1).max() for v in ("vel_w", "body_vel_w") if v in run]
@@ -122,14 +104,19 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
     return figures
 
 
+def _lowest_wing_height(run: "xr.Dataset", system: SystemStructure | None) -> float:
+    """Of the wings' origins and points, to a centimetre."""
+    heights = [run.body_pos_w.sel(body=run.wing.values, xyz="z").min()]
+    if system and (points := [name for wing in system.wings.values() for name in wing.points]):
+        heights.append(run.pos_w.sel(point=points, xyz="z").min())
+    return round(float(min(heights)), 2)
+
+
 def _summary(run: "xr.Dataset", system: SystemStructure | None) -> Iterator[Element]:
     yield tiles(run_figures(run, system))
     if run.sizes.get("cycle"):
         columns = {label: k * run[name].values for name, (label, k) in _CYCLE_COLUMNS.items()}
         yield table({"cycle": run.cycle.values, **columns})
-    if run.sizes.get("body", 0) > 1 and not (system and (system.joints or system.segments)):
-        yield element("h3", "Bodies")
-        yield _travels(run)
     if "integrator" in run.attrs:
         yield remark(
             f"{run.sizes['time']:,} samples, from the integrator {run.attrs['integrator']!r} "

@@ -23,6 +23,14 @@ _BY_KIND: dict[str, Callable[[xr.Dataset], Contents]] = {
     "trims": results.branch_contents,
     "calibration": results.calibration_contents,
 }
+_BODY_VARIABLES = ("body_pos_w", "body_vel_w", "R_b_to_w")
+_WHOLE_RUN = {
+    "point": ("pos_w",),
+    "segment": ("pos_w", "tension"),
+    "body": _BODY_VARIABLES,
+    "wing": (*_BODY_VARIABLES, "elevation", "azimuth", "alpha", "apparent_speed"),
+}
+"""By dimension: the variables that a run with it has."""
 
 
 def is_result_file(path: str | Path) -> bool:
@@ -57,6 +65,11 @@ def require_run(subject: Any, purpose: str) -> xr.Dataset:
         raise InputError(Problem(at, f"{purpose} needs a run", remedy))
     if not subject.time.size:
         raise InputError(Problem(at, "there is no sample in this time", "Take a longer one."))
+    needed = {name for dim, names in _WHOLE_RUN.items() if dim in subject.dims for name in names}
+    picked = {name for name, coord in subject.coords.items() if not coord.ndim} - {"time"}
+    if picked or not needed or needed - set(subject.variables):
+        remedy = "Give the whole run, or a stretch of its time."
+        raise InputError(Problem(at, "some variables or parts of this run are missing", remedy))
     return subject if "time" in subject.dims else subject.expand_dims("time")
 
 

@@ -1,7 +1,7 @@
 "use strict";
 
 const INK = "#22303c", FAINT = "#8fa3b5", GRID = "#dde3e8", SLACK = "#999999";
-const MOST_TRAIL_POINTS = 20000, MOST_LABELLED = 6, PICK_PIXELS = 7;
+const MOST_TRAIL_POINTS = 6000, MOST_LABELLED = 6, PICK_PIXELS = 7;
 
 const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
@@ -125,7 +125,7 @@ class View {
     });
     const seen = (all) => all.map((path) => path.map((place) => this.project(place)));
     if (count <= MOST_LABELLED) {
-      this.wholePaths ??= paths(0, scene.time.length - 1, MOST_TRAIL_POINTS / 4);
+      this.wholePaths ??= paths(0, scene.time.length - 1, MOST_TRAIL_POINTS);
       this.stroke(seen(this.wholePaths), "#c9d6e2", 1);
     }
     const since = replay.sampleAt(scene.time[replay.sample] - scene.trailSeconds);
@@ -140,11 +140,22 @@ class View {
       const path = vertices.map((vertex) => seen[vertex]);
       parts.push([path.reduce((sum, place) => sum + place[2], 0) / path.length, path, paint]);
     };
-    scene.faces.forEach((face, k) => add(face, (path) => this.drawFace(path, scene.colours[k])));
+    scene.faces.forEach((face, k) => {
+      if (this.shows(face)) add(face, (path) => this.drawFace(path, scene.colours[k]));
+    });
     scene.lines.forEach((line, k) => add(line, (path) => this.drawLine(path, k)));
     parts.sort((a, b) => a[0] - b[0]);
     for (const [, path, paint] of parts) paint(path);
     this.stroke(scene.struts.map((ends) => ends.map((end) => seen[end])), INK, 2);
+  }
+
+  // Whether a face reaches into the view, and is large enough to colour a pixel.
+  shows(face) {
+    const spans = [this.width, this.height].map((size, k) => {
+      const along = face.map((vertex) => this.seen[vertex][k]);
+      return Math.min(size, Math.max(...along)) - Math.max(0, Math.min(...along));
+    });
+    return Math.min(...spans) >= 0 && Math.max(...spans) > 0.5;
   }
 
   drawFace(corners, [red, green, blue, opacity]) {
@@ -189,8 +200,9 @@ class View {
       const isLabelled = isWorld || (!isAfar && (few || carrier === followed));
       this.drawTriad(this.seen[vertex], arms, length, frame, isLabelled);
     }
-    if (replay.isOn("frame-w") && (this.isCloseUp || !this.holds(this.seen[scene.triads[0].vertex]))) {
-      this.drawTriad([this.width - 48, this.height - 44], scene.triads[0].axes, 26, "w", true);
+    const [world] = scene.triads;
+    if (replay.isOn("frame-w") && !this.holds(this.seen[world.vertex])) {
+      this.drawTriad([this.width - 48, this.height - 44], world.axes, 26, "w", true);
     }
   }
 
