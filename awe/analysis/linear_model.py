@@ -97,6 +97,11 @@ class LinearModel:
         counts = (f"{len(getattr(self, key))} {key}" for key in ("states", "inputs", "outputs"))
         return f"<LinearModel of {', '.join(counts)}>"
 
+    def _repr_html_(self) -> str:
+        from awe.plots.notebook import linear_model_html
+
+        return linear_model_html(self)
+
 
 def grows(eigenvalues: np.ndarray) -> np.ndarray:
     """Beyond what rounding does to an undamped, stiff mode."""

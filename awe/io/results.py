@@ -1,6 +1,7 @@
 """Result files: netCDF, with the format's version, the product's and the full input."""
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -78,3 +79,9 @@ def load_result(path: str | Path, lazily: bool = False) -> "xr.Dataset":
         found = f"its format, {version}, is newer than this awe reads"
         raise InputError(Problem(at, found, "Upgrade awe."))
     return result
+
+
+if "IPython" in sys.modules:  # whatever makes or reads a result comes through here
+    from awe.plots.notebook import show_results
+
+    show_results()

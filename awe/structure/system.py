@@ -216,6 +216,11 @@ class SystemStructure:
                 remedy = "Raise it, or give the environment a 'sea' or a lower 'ground_level'."
                 yield Problem(row.at("pos"), found, remedy)
 
+    def _repr_html_(self) -> str:
+        from awe.plots.notebook import system_html
+
+        return system_html(self)
+
     def _shapes(self, masses: Floats) -> dict[str, Shape]:
         plan, shapes = self.blueprint, {}
         problems = list(massless_points(plan, masses))

@@ -154,6 +154,11 @@ class Trim(State):
     def __repr__(self) -> str:
         return f"<Trim to {self.residual:.2g} N of {self.system!r}>"
 
+    def _repr_html_(self) -> str:
+        from awe.plots.notebook import trim_html
+
+        return trim_html(self)
+
     def _locate(self, path: str) -> tuple[str, tuple[int, ...]]:
         def refusal(found: str, remedy: str) -> InputError:
             return InputError(Problem(Source(path=path), found, remedy))
