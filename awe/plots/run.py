@@ -22,7 +22,7 @@ def plot_run(run: "xr.Dataset") -> Figure:
     figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
     left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
     top, bottom = left.subplots(2)
-    if "azimuth" in run and not _whirls(run):
+    if _is_on_a_sphere(run) and not _whirls(run):
         _sky_track(top, run)
     else:
         _path(top, run, "x", "y", "From above")
@@ -47,30 +47,33 @@ def time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
     """What is worth drawing against time: for each axis, its label and its curves by name."""
     lines = largest_curves(run, "tether_force") or largest_curves(run, "tension")
     reeled = "reel_speed" in run and bool(run.reel_speed.any())
-    if "elevation" not in run:
-        positions = _tracked(run)
-        motion = [
-            ("position (m)", {f"{positions.name} {k}": positions.sel(xyz=k).values for k in "xyz"})
-        ]
+    if _is_on_a_sphere(run):
+        place = "position (°)", largest_curves(run, "elevation", *["azimuth"] * (not _whirls(run)))
     else:
-        motion = [
-            ("position (°)", largest_curves(run, "elevation", *["azimuth"] * (not _whirls(run)))),
-            ("flow angle (°)", largest_curves(run, "alpha", "sideslip")),
-            ("airspeed (m/s)", largest_curves(run, "apparent_speed", "wind_speed")),
-        ]
+        path = _tracked(run)
+        place = "position (m)", {f"{path.name} {k}": path.sel(xyz=k).values for k in "xyz"}
+    drives = {name: v for name, v in largest_curves(run, "drive_force").items() if v.any()}
+    energies = largest_curves(run, "battery_energy")
     groups = [
         ("tension (N)", lines),
-        *motion,
+        place,
+        ("flow angle (°)", largest_curves(run, "alpha", "sideslip")),
+        ("airspeed (m/s)", largest_curves(run, "apparent_speed", "wind_speed")),
         ("q (rad or m)", largest_curves(run, "q")),
-        (
-            "drive (N m or N)",
-            {k: v for k, v in largest_curves(run, "drive_force").items() if v.any()},
-        ),
+        ("drive (N m or N)", drives),
         ("actuators", largest_curves(run, "actuator_value")),
         ("tether length (m)", largest_curves(run, "tether_length") if reeled else {}),
         ("power (kW)", _powers(run)),
+        ("thrust (N)", largest_curves(run, "thrust")),
+        ("plates (°)", largest_curves(run, "plate_angle")),
+        ("battery (W h)", {name: joules / 3600 for name, joules in energies.items()}),
     ]
     return [group for group in groups if group[1]]
+
+
+def _is_on_a_sphere(run: "xr.Dataset") -> bool:
+    """Whether elevation and azimuth mean something, which they do not for a wing in free flight."""
+    return "elevation" in run and bool({"segment", "joint"} & set(run.dims))
 
 
 def _powers(run: "xr.Dataset") -> dict[str, np.ndarray]:

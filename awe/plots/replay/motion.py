@@ -56,6 +56,9 @@ class Motion:
         ends = zip(labels("segment_from", "pos_w"), labels("segment_to", "pos_w"), strict=True)
         lines = dict(zip(labels("segment", "pos_w"), ends, strict=False))
         lines = lines or (_lines_of(system) if system else {})
+        if {end for ends in lines.values() for end in ends} - set(labels("point", "pos_w")):
+            found, remedy = "this result lacks the ends of some lines", "Give the whole result."
+            raise InputError(Problem(Source(), found, remedy))
         world_axes = np.broadcast_to(np.eye(3), (count, 1, 3, 3))
         motion = cls(
             labels("point", "pos_w"),

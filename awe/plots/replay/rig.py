@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 
 from awe.core.arrays import Floats
+from awe.plots.replay import solids
 from awe.plots.replay.motion import Motion
+from awe.plots.replay.solids import CANOPY, SOLID, Colour
 from awe.plots.tree import Skeleton
-from awe.spec.frames import Shape
 from awe.structure.parts import Body, Wing
 from awe.structure.system import SystemStructure
 
-Colour = tuple[float, ...]
-
-_CANOPY, _SOLID = (0.36, 0.66, 0.89, 0.8), (0.68, 0.72, 0.76, 1.0)
 _MOST_MESH_TRIANGLES = 4000
-_ROUND_SECTIONS = 12
-_BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-_UNIT_BOX = np.array(list(np.ndindex(2, 2, 2)))[np.array(_BOX_FACES)] - 0.5
+_SEE_THROUGH = 0.6
 
 
 class Rig:
@@ -68,43 +64,42 @@ class Rig:
         return pos_w[:, self.anchors] + arms_w
 
     def _dress(self, system: SystemStructure) -> None:
-        bodies = {name: body for name, body in system.carriers.items() if name in self._body}
-        points = {name: point for name, point in system.points.items() if name in self.point}
-        self.fixed = [self.point[name] for name, point in points.items() if point.type == "STATIC"]
-
-        def in_body(name: str | None, places_w: Floats) -> Floats:
-            return (places_w - bodies[name].pos_w) @ bodies[name].R_b_to_w if name else places_w
-
+        skeleton, bodies = Skeleton.of(system), system.carriers
+        self.fixed = [self.point[p.name] for p in system.points.values() if p.type == "STATIC"]
         for wing in system.wings.values():
-            if wing.name in bodies and points.keys() >= set(wing.points):
-                self._canopy(system, wing)
-        skeleton = Skeleton.of(system)
+            self._canopy(system, wing)
         for shape, place in skeleton.shapes:
-            if shape.body in self._body:
-                corners_w = _corners(shape) @ place[:3, :3].T + place[:3, 3]
-                self._solid(shape.body, in_body(shape.body, corners_w), shape.color or _SOLID)
-        meshes = system.provenance.triangles
-        for name in (name for name in meshes if name in bodies and not self.members[name]):
-            corners_cad = _simplified(meshes[name], _MOST_MESH_TRIANGLES // len(meshes))
-            self._solid(name, (corners_cad - bodies[name].pos_cad) @ bodies[name].R_b_to_c, _SOLID)
-        for name, body in bodies.items():
-            if body.rigid and body.mass and not self.members[name]:
-                opacity = 0.6 if name in skeleton.pivots_w else 1  # so that its links show
-                self._solid(name, _box_of_equal_inertia(body), (*_SOLID[:3], opacity))
-                self.has_boxes = True
+            corners_w = solids.shape_faces(shape) @ place[:3, :3].T + place[:3, 3]
+            corners_b = _in_body(bodies[shape.body], corners_w) if shape.body else corners_w
+            self._solid(shape.body, corners_b, shape.color or SOLID)
+        for body in bodies.values():
+            if body.rigid and not self.members[body.name]:
+                self._stand_in(system, body, is_link=body.name in skeleton.pivots_w)
+            self.members[body.name] += [self.point[point] for point in body.points]
+        for name, craft in system.craft.items():
+            for corners_b, colour in solids.craft_faces(craft, bodies[name]):
+                self._solid(name, corners_b, colour)
         for name, *ends_w in skeleton.links_w:
-            if name in bodies:
-                self._strut(
-                    name, [self.rider(name, end) for end in in_body(name, np.array(ends_w))]
-                )
+            self._strut(name, [self.rider(name, _in_body(bodies[name], end)) for end in ends_w])
         places: dict[tuple, int] = {(None, name): k for name, k in self.point.items()}
         places |= {(name, None): self.origin(name) for name in bodies}
         for span in system.blueprint.spec.spans:
             ends = (span.body_a, span.point_a), (span.body_b, span.point_b)
             if places.keys() >= set(ends):
                 self._strut(None, [places[end] for end in ends])
-        for name, body in bodies.items():
-            self.members[name] += [self.point[point] for point in body.points if point in points]
+
+    def _stand_in(self, system: SystemStructure, body: Body, is_link: bool) -> None:
+        """For a body without panels or shapes: its mesh, its hull, or the box of its inertia."""
+        meshes, craft = system.provenance.triangles, system.craft.get(body.name)
+        if body.name in meshes:
+            corners_cad = solids.simplified(meshes[body.name], _MOST_MESH_TRIANGLES // len(meshes))
+            self._solid(body.name, (corners_cad - body.pos_cad) @ body.R_b_to_c, SOLID)
+        elif craft and craft.hull:
+            self._solid(body.name, solids.hull_faces(craft.hull), (*SOLID[:3], _SEE_THROUGH))
+        elif body.mass:
+            colour = (*SOLID[:3], _SEE_THROUGH) if is_link or craft else SOLID
+            self._solid(body.name, solids.box_of_equal_inertia(body), colour)
+            self.has_boxes = True
 
     def _canopy(self, system: SystemStructure, wing: Wing) -> None:
         """A particle wing's panels lie between its chords, and others keep their drawn shape."""
@@ -121,7 +116,7 @@ class Rig:
 
     def _strip(self, wing: Wing, chords: Iterable[list[int]]) -> None:
         for (le_a, te_a), (le_b, te_b) in pairwise(chords):
-            self._face(wing.name, [le_a, te_a, te_b, le_b], _CANOPY)
+            self._face(wing.name, [le_a, te_a, te_b, le_b], CANOPY)
             self._strut(wing.name, [le_a, le_b])
 
     def _solid(self, body: str | None, corners_b: Floats, colour: Colour) -> None:
@@ -140,32 +135,5 @@ class Rig:
         self.members[body] += ends
 
 
-def _corners(shape: Shape) -> Floats:
-    """(face, corner, xyz) in the shape's own frame."""
-    if shape.type == "box":
-        return _UNIT_BOX * shape.size
-    radius, half = shape.size[0], (*shape.size, 0)[1] / 2
-    if shape.type == "cylinder":
-        profile = [(0, -half), (radius, -half), (radius, half), (0, half)]
-    else:
-        cap = [(radius * np.cos(a), half + radius * np.sin(a)) for a in np.radians([0, 30, 60, 90])]
-        profile = [(out, -up) for out, up in cap[::-1]] + cap
-    around = np.linspace(0, 2 * np.pi, _ROUND_SECTIONS + 1)
-    grid = np.array([[(r * np.cos(a), r * np.sin(a), z) for a in around] for r, z in profile])
-    quads = np.stack([grid[:-1, :-1], grid[:-1, 1:], grid[1:, 1:], grid[1:, :-1]], axis=2)
-    return quads.reshape(-1, 4, 3)
-
-
-def _simplified(triangles: Floats, most: int) -> Floats:
-    """At most `most` triangles, by merging the corners in each cell of ever coarser grids."""
-    kept, cell = triangles, np.ptp(triangles, axis=(0, 1)).max() / 128
-    while len(kept) > max(most, 12):
-        kept, cell = np.round(triangles / cell) * cell, 1.4 * cell
-        kept = np.unique(kept[(kept != np.roll(kept, 1, axis=1)).any(axis=2).all(axis=1)], axis=0)
-    return kept
-
-
-def _box_of_equal_inertia(body: Body) -> Floats:
-    moments = body.inertia_principal
-    edges = np.sqrt((6 * (moments.sum() - 2 * moments) / body.mass).clip(0))
-    return body.com_offset_b + (_UNIT_BOX * edges) @ body.R_b_to_p
+def _in_body(body: Body, places_w: Floats) -> Floats:
+    return (places_w - body.pos_w) @ body.R_b_to_w

@@ -46,7 +46,7 @@ class Stage:
         reached_w = np.delete(self.rig.vertices_w(samples), self.rig.origin(None), axis=1)
         self.outline_w = np.vstack([_outermost(reached_w), _outermost(motion.pos_w[:, :-1])])
         self.size = float(np.ptp(self.outline_w, axis=0).max()) or 1.0
-        self.grid_step, self.grid_w = self._grid(is_held=bool(self.rig.fixed or jointed))
+        self.grid_step, self.grid_w = self._grid(_surface(system), bool(self.rig.fixed or jointed))
         self.has_close_up = any(
             0 < focus.radius < self.size / 8 and focus.name in flying for focus in self.foci[:1]
         )
@@ -82,13 +82,13 @@ class Stage:
             key=lambda focus: (focus.name not in wings, focus.name not in flying, not focus.radius),
         )
 
-    def _grid(self, is_held: bool) -> tuple[float, Floats]:
-        """Level lines at z = 0, or else under all that is far from there or hangs below it."""
+    def _grid(self, surface: float, is_held: bool) -> tuple[float, Floats]:
+        """Level lines on the surface, or else under what is far from it or hangs below it."""
         low, high = self.outline_w.min(axis=0), self.outline_w.max(axis=0)
         step = float(np.diff(MaxNLocator(9, steps=[1, 2, 5]).tick_values(0, self.size))[0])
-        is_near = low[2] <= 2 * self.size and high[2] >= -2 * self.size
-        hangs = is_held and low[2] < -0.1 * self.size
-        level = 0.0 if is_near and not hangs else step * np.floor(low[2] / step)
+        is_near = low[2] - 2 * self.size <= surface <= high[2] + 2 * self.size
+        hangs = is_held and low[2] < surface - 0.1 * self.size
+        level = surface if is_near and not hangs else step * np.floor(low[2] / step)
         xs, ys = (
             step * np.arange(np.floor(low[k] / step - 0.3), np.ceil(high[k] / step + 0.3) + 1)
             for k in (0, 1)
@@ -102,6 +102,14 @@ class Stage:
             flying = [name for name in flying if name in system.wings]
         farthest = int(np.ptp(self.motion.pos_w, axis=0).sum(axis=1).argmax())
         return [self.rig.origin(name) for name in flying[:_MOST_TRAILS]] or [farthest]
+
+
+def _surface(system: SystemStructure | None) -> float:
+    """The height of the sea, or else of the ground."""
+    if not system:
+        return 0.0
+    sea = system.environment.sea
+    return sea.level if sea else system.environment.ground_level
 
 
 def _ball(places: Floats) -> tuple[Floats, float]:

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 MOST_POINTS = 140_000
 _MOST_OWN_OUTPUTS = 8
 _MOST_BANDS = 200
+_FURTHER = {
+    "stalled_share": "stalled share",
+    "rpm": "rpm",
+    "craft_power": "power (W)",
+    "submerged_share": "submerged share",
+}
 
 
 def charts(run: "xr.Dataset") -> Iterator[Element]:
@@ -55,11 +61,15 @@ def extremes(values: Floats, most: int) -> Ints:
 
 
 def _further_series(run: "xr.Dataset") -> Iterator[tuple[str, dict[str, np.ndarray]]]:
-    if "stalled_share" in run and run.stalled_share.any():
-        yield "stalled share", largest_curves(run, "stalled_share")
     if "body_vel_w" in run and "wing" not in run.dims:
         speed = (run.body_vel_w**2).sum("xyz") ** 0.5
         yield "speed (m/s)", largest_curves(speed.to_dataset(name="speed"), "speed")
+        if run.sizes["body"] > 1 and "joint" not in run.dims:
+            height = run.body_pos_w.sel(xyz="z").to_dataset(name="height")
+            yield "z (m)", largest_curves(height, "height")
+    for name, label in _FURTHER.items():
+        if name in run and run[name].any():
+            yield label, largest_curves(run, name)
     own = [v for name, v in run.data_vars.items() if v.dims == ("time",) and name != "phase"]
     for variable in own[:_MOST_OWN_OUTPUTS]:
         yield variable.attrs.get("units", ""), {str(variable.name): variable.values}

@@ -12,7 +12,7 @@ from awe.io.load import load_text
 from awe.plots.replay.motion import Motion
 from awe.plots.report.charts import charts
 from awe.plots.report.loads import carries_loads, loads, margin_figure
-from awe.plots.report.markup import quantity, remark, table, tiles
+from awe.plots.report.markup import number, quantity, remark, table, tiles
 from awe.plots.report.outcome import verdict
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.player import player
@@ -57,7 +57,16 @@ def stored_system(result: "xr.Dataset") -> SystemStructure:
     if "input" not in result.attrs:
         found, remedy = "this result does not hold its input", "Keep its attribute 'input'."
         raise InputError(Problem(Source(), found, remedy))
-    return load_text(result.attrs["input"], "input.yaml")
+    system = load_text(result.attrs["input"], "input.yaml")
+    for dim, parts in (
+        ("point", system.points),
+        ("segment", system.segments),
+        ("body", system.carriers),
+    ):
+        if parts and list(parts) != list(result.indexes.get(dim, ())):
+            found = f"this result lacks some of its system's parts, along {dim!r}"
+            raise InputError(Problem(Source(), found, "Give the whole result."))
+    return system
 
 
 def system_if_any(run: "xr.Dataset") -> SystemStructure | None:
@@ -98,6 +107,14 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
     speeds = [np.linalg.norm(run[v], axis=-1).max() for v in ("vel_w", "body_vel_w") if v in run]
     if speeds:
         figures["Highest speed"] = quantity(max(speeds), "m/s")
+    if "craft" in run.dims or "hull" in run.dims:
+        heights = run.body_pos_w.sel(xyz="z")
+        low, high = (number(round(float(z), 2)) for z in (heights.min(), heights.max()))
+        figures["Height"] = f"{low} to {high} m"
+    if "craft_power" in run:
+        figures["Mean power drawn"] = quantity(mean(run.craft_power.values.sum(axis=1)), "W")
+    if "battery_energy" in run:
+        figures["Least energy left"] = quantity(float(run.battery_energy[-1].min()) / 3600, "W h")
     if "joint_force_w" in run:
         peak = np.linalg.norm(run.joint_force_w, axis=-1).max()
         figures["Peak joint force"] = quantity(peak, "N")

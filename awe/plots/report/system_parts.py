@@ -65,7 +65,7 @@ def system_figures(system: SystemStructure) -> dict[str, str]:
         height = f" at {wind.height:g} m" * (wind.profile != "uniform")
         figures[f"Wind{height}"] = quantity(wind.speed, "m/s")
     if not surfaces:
-        blocks = ("points", "segments", "bodies", "joints")
+        blocks = ("points", "segments", "bodies", "joints", "craft")
         counts = {block.capitalize(): len(getattr(system, block)) for block in blocks}
         figures |= {label: f"{count:,}" for label, count in counts.items() if count}
     return figures
