@@ -40,23 +40,31 @@ class PluginHost:
 
     def call_due(self, time: float) -> None:
         for plugin in self._plugins:
-            if plugin.next_time <= time + SAME_TIME:
-                self._obey(plugin, plugin.work(self._view), time)
+            if plugin.next_time <= time + SAME_TIME and (commands := plugin.work(self._view)):
+                self._obey(plugin, commands, time)
 
     def advance(self, stop: float) -> Floor | None:
         """Step towards `stop`, as far as the plugins allow."""
-        stepper, moment, began = self._stepper, self._moment, self._stepper.time
-        stop = _sooner(stop, began + self._longest_step)
-        within_one_step = _sooner(stop, began + _LONGEST_INTERPOLATION)
-        exact = self._paced or stepper.control["step"].item() < 0.8 * (within_one_step - began)
+        stepper, began = self._stepper, self._stepper.time
+        stop, next_call = _sooner(stop, began + self._longest_step), math.inf
         for plugin in self._plugins:
-            if exact or began - plugin.changed_at < _QUIET_AFTER:
+            if began - plugin.changed_at < _QUIET_AFTER:
                 stop = _sooner(stop, plugin.next_time)
-        if min(map(_NEXT_TIME, self._plugins)) > min(stop, within_one_step) - SAME_TIME:
-            return stepper.advance(_sooner(stop, min(map(_NEXT_TIME, self._plugins))))
-        before = stepper.machine.state(began)
+            if plugin.next_time < next_call:
+                next_call = plugin.next_time
+        if next_call > stop - SAME_TIME:
+            return stepper.advance(stop)
+        within_one_step = _sooner(stop, began + _LONGEST_INTERPOLATION)
+        exact = self._paced or stepper.next_step < 0.8 * (within_one_step - began)
+        if exact or next_call > within_one_step - SAME_TIME:
+            return stepper.advance(next_call)
+        return self._interpolate(began, within_one_step)
+
+    def _interpolate(self, began: float, stop: float) -> Floor | None:
+        stepper, moment = self._stepper, self._moment
+        before = stepper.machine.mark()
         moment.before[:] = moment.now
-        floor = stepper.advance(min(stop, within_one_step))
+        floor = stepper.advance(stop)
         while (plugin := min(self._plugins, key=_NEXT_TIME)).next_time < stepper.time - SAME_TIME:
             moment.time = time = plugin.next_time
             moment.share = (time - began) / (stepper.time - began)
@@ -65,7 +73,7 @@ class PluginHost:
             finally:
                 moment.share = 1.0
             if commands:
-                stepper.machine.restore(before)
+                stepper.machine.go_back(before, began)
                 stepper.time = stepper.control["time"] = began
                 stepper.restart()
                 floor = stepper.advance(time)

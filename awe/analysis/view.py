@@ -86,6 +86,8 @@ class View:
 
     def value(self, name: str, *labels: str) -> float:
         values = self[name]
+        if values.size == 1 and not labels:
+            return values.item()
         for dim, label in zip(self._channels.by_name[name].dims, labels, strict=False):
             if label not in (known := self._channels.labels[dim]):
                 raise KeyError(f"no {dim} is named {label!r}. {suggest(str(label), known)}")

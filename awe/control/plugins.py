@@ -66,19 +66,20 @@ class Mounted:
 
     def work(self, view: Any) -> Commands:
         """Those of its commands that differ from the last."""
-        self.next_time = next_tick(view.time, self._period)
+        time = view.time
+        self.next_time = next_tick(time, self._period)
         try:
             commands = self.plugin.work(view)
             if commands is None:
                 return {}
-            if not isinstance(commands, Mapping):
+            if type(commands) is not dict and not isinstance(commands, Mapping):
                 raise TypeError(f"work returned {type(commands).__name__}, not a dict or None")
             news = {name: v for name, v in commands.items() if self.last.get(name, ...) != v}
         except _FAULTS as error:
-            raise self.failure(view.time, _describe(error)) from error
+            raise self.failure(time, _describe(error)) from error
         if news:
             self.last |= news
-            self.changed_at = view.time
+            self.changed_at = time
         return news
 
     def failure(self, time: float, cause: str) -> SolveError:

@@ -21,6 +21,8 @@ from awe.symbolic.law import Law
 from awe.symbolic.records import NODE, REQUEST
 from awe.symbolic.routine import Routine, arrays_in, handles
 
+_COMMANDED = ["start_time", "end_time", "start_value", "end_value", "start_integral"]
+
 
 class Machine:
     """`tolerance` is the relative accuracy that couplings solve for."""
@@ -39,6 +41,7 @@ class Machine:
         self.rows: dict[Law, Records] = dict(zip(model.tables, rows, strict=True))
         self.blocks = model.blocks.copy()
         self.drives = state.held["drives"].copy()
+        self._ramps = self.drives[_COMMANDED]
         self.held: dict[str, Any] = {
             "drives": self.drives,
             "locked": self.blocks["locked"],
@@ -49,6 +52,7 @@ class Machine:
             routine, held = coupling.bind(self)
             self.couplings.append(routine)
             self.held.update(held)
+        self._marked = [self.blocks, *(a for a in self.held.values() if a.base is not self.blocks)]
         self.coupling_arrays = [a for routine in self.couplings for a in arrays_in(routine.data)]
         self._unused = [zlib.crc32(array.tobytes()) for array in self.coupling_arrays]
         self.subhinges = model.subhinges.copy()
@@ -98,6 +102,15 @@ class Machine:
 
     def state(self, time: float) -> State:
         return State(time, self.Q, self.U, deepcopy(self.held))
+
+    def mark(self) -> list[bytes]:
+        """What a `state` holds, ten times faster, for `go_back` on this machine alone."""
+        return [array.tobytes() for array in self._marked]
+
+    def go_back(self, mark: list[bytes], time: float) -> None:
+        for array, saved in zip(self._marked, mark, strict=True):
+            array[...] = np.ndarray(array.shape, array.dtype, saved)
+        self.assemble(Task.OBSERVE, time)
 
     def changed_coupling_arrays(self) -> dict[int, np.ndarray]:
         """By their place in `coupling_arrays`: not the polars, nor all else that stays as bound."""
@@ -152,18 +165,11 @@ class Machine:
         Returns whether its value jumped.
         """
         limits = self.model.drives[drive]
-        target = min(max(target, limits.range[0]), limits.range[1])
-        ramp = Ramp(*self.drives.item(drive))
-        integral, value, _ = ramp_at(ramp, time)
+        low, high = limits.range
+        target = low if target < low else high if target > high else target
+        integral, value, _ = ramp_at(Ramp._make(self.drives.item(drive)), time)
         duration = max(duration, abs(target - value) / limits.rate_limit)
-        end = time + duration
-        self.drives[drive] = ramp._replace(
-            start_time=time,
-            end_time=end,
-            start_value=value,
-            end_value=target,
-            start_integral=integral,
-        )
+        self._ramps[drive] = time, time + duration, value, target, integral
         return duration == 0 and not math.isclose(target, value)
 
     def use_exact_tangents(self) -> None:

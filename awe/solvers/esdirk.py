@@ -1,131 +1,24 @@
-"""The compiled time loop: diagonally implicit Runge-Kutta steps with error control.
-
-A step passes when, for every block, its error in position is below `rtol` metres (or radians),
-and the force that would explain its error in speed is below `rtol` times the largest force in
-the block's group. The second test resolves a vibration exactly when it carries a real load.
-"""
+"""One diagonally implicit Runge-Kutta step, and the estimate of its error."""
 
 import math
-from typing import Any
 
-from awe.engine import coordinates
-from awe.engine.layout import Task
-from awe.solvers.floors import note_heights, share_above_floors
-from awe.solvers.newton import newton_update, solve_stage
-from awe.solvers.workspace import SHORTEST_STEP, Job, Keep, Outcome, Workspace
-from awe.symbolic import vec3
+from awe.solvers.newton import solve_stage
+from awe.solvers.stages import aim_at, squared_size, store_stage, sum_stages
+from awe.solvers.workspace import Workspace
 from awe.symbolic.jit import jitable
-from awe.symbolic.routine import run
-
-_ATTEMPTS_PER_CALL = 200
-_LEAST_FORCE = 1e-6
-"""What errors are measured against where nothing is loaded."""
-_BRIEFEST_LOAD = 3e-3
-"""Over shorter steps an error counts as an impulse, or a jump in force could never pass."""
-
-
-def integrate(pointer: Any, job: int, time: float) -> int:
-    space = pointer[0]
-    if job == Job.ACCELERATE:
-        return _accelerate(space, time)
-    control = space.control[0]
-    for _ in range(_ATTEMPTS_PER_CALL):
-        remaining = time - control.time
-        if remaining <= 0:
-            return Outcome.DONE.value
-        count = max(1.0, math.ceil(remaining / control.step - 0.2))
-        step = remaining / count
-        _begin(space, step)
-        error = _take_stages(space, step)
-        share = share_above_floors(control, space.floors, space.memory) if error <= 1 else 1.0
-        if error <= 1 and share == 1:
-            control.time = time if count == 1 else control.time + step
-            if len(space.keeper) and run(space.keeper[0], Keep.PROJECT, control.time) != 0:
-                return Outcome.JAMMED.value
-            _accept(space, step, error)
-            if control.floor >= 0:
-                return Outcome.FLOOR.value
-        else:
-            _reject(space, step * share, error)
-            if control.step < SHORTEST_STEP * max(1.0, abs(time)):
-                return Outcome.STALLED.value
-    return Outcome.UNFINISHED.value
 
 
 @jitable
-def _accelerate(space: Workspace, time: float) -> int:
-    """Solve the mass matrix for the accelerations at the present Q and U."""
-    request = space.request[0]
-    request.pos, request.vel, request.acc, request.lag = 0.0, 0.0, 1.0, 0.0
-    for k in range(len(space.blocks)):
-        vec3.write(space.blocks[k].a, (0.0, 0.0, 0.0))
-    if not newton_update(space, time, True):
-        return Outcome.STALLED.value
-    for k in range(len(space.blocks)):
-        a = vec3.read(space.update[k])
-        if not math.isfinite(vec3.dot(a, a)):
-            space.control[0].worst_block = k
-            return Outcome.STALLED.value
-        if not space.blocks[k].locked:
-            vec3.write(space.blocks[k].a, a)
-    return Outcome.DONE.value
-
-
-@jitable
-def _begin(space: Workspace, step: float) -> None:
-    scale = space.force_scale
-    for group in range(len(scale)):
-        scale[group] = _LEAST_FORCE
-    for k in range(len(space.efforts)):
-        effort = space.efforts[k]
-        scale[effort.group] = max(scale[effort.group], abs(space.memory[effort.place]))
-    for k in range(len(space.blocks)):
-        block, work = space.blocks[k], space.work[k]
-        coordinates.write(work.start_q, coordinates.read(block.q))
-        vec3.write(work.start_u, vec3.read(block.u))
-        _store_stage(block, space.stages[k, 0])
-        force = work.mass * max(vec3.norm(vec3.read(block.a)), work.least_acceleration)
-        scale[block.group] = max(scale[block.group], force)
-    for k in range(len(space.blocks)):
-        as_force = space.work[k].mass / (max(step, _BRIEFEST_LOAD) * scale[space.blocks[k].group])
-        space.work[k].weight = max(as_force, step) / space.control[0].rtol
-    note_heights(space.floors, space.memory)
-
-
-@jitable
-def _store_stage(block: Any, stage: Any) -> None:
-    q_rate = coordinates.rate(block.kind, coordinates.read(block.q), vec3.read(block.u))
-    coordinates.write(stage.q_rate, q_rate)
-    vec3.write(stage.a, vec3.read(block.a))
-
-
-@jitable
-def _sum_stages(stages: Any, weights: Any, count: int) -> tuple[coordinates.Vec4, vec3.Vec3]:
-    q_rate, a = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
-    for j in range(count):
-        q_rate = coordinates.add_scaled(q_rate, weights[j], coordinates.read(stages[j].q_rate))
-        a = vec3.add_scaled(a, weights[j], vec3.read(stages[j].a))
-    return q_rate, a
-
-
-@jitable
-def _take_stages(space: Workspace, step: float) -> float:
+def take_step(space: Workspace, step: float) -> float:
     """Returns the error as a fraction of the tolerance: infinite if Newton's method failed."""
     tableau = space.tableau
     for stage in range(1, len(tableau.c)):
-        for k in range(len(space.blocks)):
-            work = space.work[k]
-            q_rate, a = _sum_stages(space.stages[k], tableau.a[stage], stage)
-            base_q = coordinates.add_scaled(coordinates.read(work.start_q), step, q_rate)
-            coordinates.write(work.base_q, base_q)
-            vec3.write(work.base_u, vec3.add_scaled(vec3.read(work.start_u), step, a))
-            _, guess = _sum_stages(space.stages[k], tableau.guess[stage], stage)
-            vec3.write(space.blocks[k].a, guess)
+        aim_at(space, space.stages, step, tableau.a[stage], tableau.guess[stage], stage)
         time = space.control[0].time + step * tableau.c[stage]
-        if not solve_stage(space, time, step * tableau.a[stage, stage]):
+        if not solve_stage(space, time, step * tableau.a[stage, stage], 1.0):
             return math.inf
         for k in range(len(space.blocks)):
-            _store_stage(space.blocks[k], space.stages[k, stage])
+            store_stage(space.blocks[k], space.stages[k, stage])
     return _error(space, step)
 
 
@@ -134,45 +27,8 @@ def _error(space: Workspace, step: float) -> float:
     control = space.control[0]
     largest = 0.0
     for k in range(len(space.blocks)):
-        dq, du = _sum_stages(space.stages[k], space.tableau.error, len(space.tableau.c))
-        in_position = (dq[0] ** 2 + dq[1] ** 2 + dq[2] ** 2 + dq[3] ** 2) / control.rtol**2
-        size = max(in_position, space.work[k].weight ** 2 * vec3.dot(du, du))
+        dq, du = sum_stages(space.stages[k], space.tableau.error, len(space.tableau.c))
+        size = squared_size(space.work[k], control.rtol, dq, du)
         if size > largest:
             largest, control.worst_block = size, k
     return step * math.sqrt(largest)
-
-
-@jitable
-def _accept(space: Workspace, step: float, error: float) -> None:
-    control = space.control[0]
-    for k in range(len(space.blocks)):
-        block = space.blocks[k]
-        coordinates.write(block.q, coordinates.normalised(block.kind, coordinates.read(block.q)))
-    run(space.assembler[0], Task.ACCEPT, control.time)
-    run(space.assembler[0], Task.OBSERVE, control.time)
-    control.steps += 1
-    # A step that was cut short to land on a sample says little about the next one.
-    control.step = min(step * _step_factor(space, error), max(4 * step, control.step))
-
-
-@jitable
-def _reject(space: Workspace, step: float, error: float) -> None:
-    control = space.control[0]
-    control.worst_residual = vec3.norm(vec3.read(space.blocks[control.worst_block].residual))
-    for k in range(len(space.blocks)):
-        block, work = space.blocks[k], space.work[k]
-        coordinates.write(block.q, coordinates.read(work.start_q))
-        vec3.write(block.u, vec3.read(work.start_u))
-        vec3.write(block.a, vec3.read(space.stages[k, 0].a))
-    if len(space.keeper):
-        run(space.keeper[0], Keep.REJECT, control.time)
-    run(space.assembler[0], Task.REJECT, control.time)
-    run(space.assembler[0], Task.OBSERVE, control.time)
-    control.rejected += 1
-    control.diverged += math.isinf(error)
-    control.step = step * min(0.8, max(0.3, _step_factor(space, error)))
-
-
-@jitable
-def _step_factor(space: Workspace, error: float) -> float:
-    return 0.85 * (error + 1e-30) ** (-1 / space.tableau.order)

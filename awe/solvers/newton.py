@@ -15,16 +15,18 @@ _LAGGED_ITERATIONS = 4
 # Sizes of updates, as multiples of the tolerance.
 _REMAINING_ERROR = 0.3
 _NEAR = 6.0  # after a larger update, stiff lines have turned too far for the old factors
+_NEAR_AGAIN = 30.0  # a later large update takes back an overshoot past a line's slack
 _HOPELESS = 1e9
-_SLOW = 0.3
-"""The ratio of two updates above which the matrix is made anew."""
+# Ratios of two updates above which the matrix is made anew: if it is old, and if it is fresh.
+_SLOW, _GROWING = 0.3, 1.2
 
 
 @jitable
-def solve_stage(space: Workspace, time: float, step: float) -> bool:
+def solve_stage(space: Workspace, time: float, step: float, enough: float) -> bool:
     """Find the accelerations `a` that balance the loads at u = base + step * a.
 
-    The blocks hold a guess at `a` on entry.
+    The blocks hold a guess at `a` on entry. An update by fresh factors is the last if it is under
+    `enough` of the tolerance.
     """
     request = space.request[0]
     request.pos, request.vel, request.acc, request.lag = step, 1.0, 1 / step, 1.0
@@ -33,14 +35,19 @@ def solve_stage(space: Workspace, time: float, step: float) -> bool:
     for iteration in range(_MOST_ITERATIONS):
         if not newton_update(space, time, fresh):
             return False
-        size = _move(space, step, 1 / step)
+        size = _size_of_update(space)
+        if not fresh and size > previous:  # a line has gone taut, which the factors do not know
+            fresh = True
+            continue
         if not size < _HOPELESS:
             return False
+        _move(space, step, 1 / step)
         ratio = size / previous
         closing_in = iteration > 0 and size * ratio < _REMAINING_ERROR * (1 - ratio)
-        if size < (1.0 if fresh else _REMAINING_ERROR) or (closing_in and size < _NEAR):
+        if size < (enough if fresh else _REMAINING_ERROR) or (closing_in and size < _NEAR):
             return True
-        fresh = ratio > _SLOW or size > _NEAR
+        is_slow = ratio > (_GROWING if fresh else _SLOW)
+        fresh = is_slow or size > (_NEAR_AGAIN if iteration else _NEAR)
         if iteration >= _LAGGED_ITERATIONS:
             request.lag = 0.0
         previous = size
@@ -74,21 +81,26 @@ def _note_masses(space: Workspace) -> None:
 
 
 @jitable
-def _move(space: Workspace, step: float, gain: float) -> float:
-    """Add `gain` times the update to `a`, and set u and q from it. Returns the update's size."""
+def _size_of_update(space: Workspace) -> float:
     largest = 0.0
+    for k in range(len(space.blocks)):
+        update = vec3.read(space.update[k])
+        size = space.work[k].weight ** 2 * vec3.dot(update, update)
+        if (size > largest or math.isnan(size)) and not space.blocks[k].locked:
+            largest, space.control[0].worst_block = size, k
+    return math.sqrt(largest)
+
+
+@jitable
+def _move(space: Workspace, step: float, gain: float) -> None:
+    """Add `gain` times the update to `a`, and set u and q from it."""
     for k in range(len(space.blocks)):
         block, work = space.blocks[k], space.work[k]
         a = vec3.read(block.a)
         if gain != 0 and not block.locked:
-            update = vec3.read(space.update[k])
-            a = vec3.add_scaled(a, gain, update)
-            size = work.weight**2 * vec3.dot(update, update)
-            if size > largest or math.isnan(size):
-                largest, space.control[0].worst_block = size, k
+            a = vec3.add_scaled(a, gain, vec3.read(space.update[k]))
         u = vec3.add_scaled(vec3.read(work.base_u), step, a)
         vec3.write(block.a, a)
         vec3.write(block.u, u)
         base_q = coordinates.read(work.base_q)
         coordinates.write(block.q, coordinates.advance(block.kind, base_q, step, u))
-    return math.sqrt(largest)

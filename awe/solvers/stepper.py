@@ -12,13 +12,15 @@ from awe.engine.machine import Machine
 from awe.engine.model import Floor, State
 from awe.solvers.block_lu import Blocks, solve_blocks
 from awe.solvers.closing import close_loops
-from awe.solvers.esdirk import integrate
+from awe.solvers.implicit import integrate
 from awe.solvers.keeper import make_keeper
-from awe.solvers.tableaus import Tableau
+from awe.solvers.tableaus import ESDIRK3, Tableau
 from awe.solvers.workspace import (
     CONTROL,
     EFFORT,
     FLOOR,
+    NEWEST,
+    PAST,
     STAGE,
     WORK,
     Job,
@@ -29,6 +31,8 @@ from awe.solvers.workspace import (
 from awe.symbolic.routine import Routine, handles
 
 FIRST_STEP = 1e-3
+# As plain numbers, which are faster in the call that every step makes.
+_ADVANCE, _UNFINISHED, _DONE = map(int, (Job.ADVANCE, Outcome.UNFINISHED, Outcome.DONE))
 
 
 class BaseStepper:
@@ -41,10 +45,16 @@ class BaseStepper:
         self.machine, self.time, self._first_step = machine, time, step
         self.control = np.zeros(1, CONTROL)
         self.control[["time", "step", "rtol"]] = time, step, rtol
+        self._next_step = self.control["step"]
         self.floors = np.zeros(len(machine.model.floors), FLOOR)
         places = machine.places(machine.nodes["pos"])
         self.floors["place"] = [places[floor.node, floor.axis] for floor in machine.model.floors]
         self.floors["level"] = [floor.level for floor in machine.model.floors]
+
+    @property
+    def next_step(self) -> float:
+        """The step that the method would take, if nothing cut it short."""
+        return self._next_step.item()
 
     def reset(self, state: State) -> None:
         """Start anew from `state`."""
@@ -75,10 +85,10 @@ class BaseStepper:
 
     def advance(self, time: float) -> Floor | None:
         """Step to `time`, or to the floor that is crossed on the way."""
-        outcome = self.integrate(Job.ADVANCE, time)
-        while outcome == Outcome.UNFINISHED:  # back in Python, Ctrl-C has its chance
-            outcome = self.integrate(Job.ADVANCE, time)
-        if outcome == Outcome.DONE:
+        outcome = _UNFINISHED
+        while outcome == _UNFINISHED:  # back in Python, Ctrl-C has its chance
+            outcome = self.integrate(_ADVANCE, time)
+        if outcome == _DONE:
             self.time = time
             return None
         self.time = self.control["time"].item()
@@ -134,6 +144,8 @@ class Stepper(BaseStepper):
         if model.constraints:
             self._solver = Routine(solve_blocks, Blocks(matrix, model.elimination, update))
             self.keeper = make_keeper(machine, self._solver, update)
+        # Air damps a flying wing, so it forgets the errors of steps of lower order.
+        may_be_cheap = tableau is ESDIRK3 and bool(model.couplings)
         self.space = Workspace(
             control=self.control,
             assembler=handles(machine.assemble),
@@ -144,6 +156,8 @@ class Stepper(BaseStepper):
             tableau=tableau,
             work=work,
             stages=np.zeros((count, len(tableau.c)), STAGE),
+            past=np.zeros(1, PAST),
+            mean_rates=np.zeros((count * may_be_cheap, NEWEST + 1), STAGE),
             update=update,
             memory=machine.memory,
             efforts=_efforts(machine),
@@ -155,7 +169,7 @@ class Stepper(BaseStepper):
         self.restart()
 
     def working_arrays(self) -> list[np.ndarray]:
-        return [*super().working_arrays(), self.space.work]
+        return [*super().working_arrays(), self.space.work, self.space.past, self.space.mean_rates]
 
 
 def _least_accelerations(machine: Machine) -> Floats:

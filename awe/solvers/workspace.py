@@ -54,6 +54,7 @@ CONTROL = np.dtype(
         ("failed_coupling", np.int64),  # one more than its index
         ("floor", np.int64),
         ("steps", np.int64),
+        ("cheap_steps", np.int64),  # those of one stage
         ("rejected", np.int64),
         ("diverged", np.int64),
         ("tangents", np.int64),
@@ -76,6 +77,19 @@ WORK = np.dtype(
 )
 
 STAGE = np.dtype([("q_rate", float, 4), ("a", float, 3)], align=True)
+
+LAST, OLDEST, NEWEST = range(3)
+"""The two steps behind the present, and the one that is being taken."""
+PAST = np.dtype(
+    [
+        ("spans", float, 3),
+        ("roughness", float),  # the largest third derivative over them, against the tolerance
+        ("weights", float, 3),  # of their mean rates, as in a tableau
+        ("guess", float, 3),
+    ],
+    align=True,
+)
+
 EFFORT = np.dtype([("place", np.int64), ("group", np.int64)], align=True)
 FLOOR = np.dtype([("place", np.int64), ("level", float), ("start", float)], align=True)
 
@@ -91,6 +105,9 @@ class Workspace(NamedTuple):
     work: Records
     stages: Records
     """By block and stage."""
+    past: Records
+    mean_rates: Records
+    """By block and past step. Empty where every step is to be a Runge-Kutta step."""
     update: Floats
     memory: Floats
     efforts: Records

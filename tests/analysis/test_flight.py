@@ -147,6 +147,16 @@ def test_v3_defaults_are_accurate(replay):
     assert_same_flight(default, replay(integrator="scipy-radau"))
 
 
+@pytest.mark.parametrize("rate", [30, 47])
+def test_v3_stays_accurate_under_a_busy_plugin(replay, rate):
+    class Trimmer(awe.Plugin):
+        def work(self, view):
+            return {"depower": 0.28 + 0.005 * np.sin(view.time)}
+
+    Trimmer.rate = rate
+    assert_same_flight(*(replay(5, plugins=[Trimmer()], rtol=rtol) for rtol in (1e-3, 1e-6)))
+
+
 def test_v3_peak_force_through_stall_entry(replay):
     default, tight = (replay(4, {"depower": 0.15}, rtol=rtol) for rtol in (1e-3, 1e-6))
     assert (tight.stalled_share[0], tight.stalled_share.max() > 0.5) == (0, True)
