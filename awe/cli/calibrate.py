@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from awe.cli import common
-from awe.cli.progress import progress_printer
+from awe.cli import study_options as options
 from awe.core.errors import InputError, Problem, Source, printable
 from awe.core.files import FIGURE_SUFFIXES
 
@@ -37,10 +37,14 @@ def calibrate(
     ] = None,
     plot: Annotated[Path | None, typer.Option(metavar="PNG", help="Draw the comparison.")] = None,
     workers: common.Workers = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
+    allow_plugin_files: common.AllowPluginFiles = False,
     assignments: common.Set = None,
     json: common.Json = False,
 ) -> None:
     """Fly a model as the logs were flown, fit it on some of them, and give its errors."""
+    settings = options.runner_settings(locals())
     common.require_output(output, (".csv", ".nc"), "--output")
     common.require_output(plot, FIGURE_SUFFIXES, "--plot")
 
@@ -55,8 +59,7 @@ def calibrate(
         fit_on=fit_on.split(",") if fit_on else None,
         wind=wind,  # type: ignore[arg-type]
         overrides=common.parse_assignments(assignments),
-        workers=workers,
-        progress=progress_printer(),
+        **settings,
     )
     if output:
         is_flat = output.suffix.lower() == ".csv"
@@ -126,6 +129,9 @@ def print_calibration(result: "xr.Dataset") -> None:
         for path, value, (low, high) in zip(
             result.parameter.values, result.value.values, result.range.values, strict=True
         ):
+            if value != value:
+                print(f"  {printable(path)} is not fitted: the logs do not determine it.")
+                continue
             is_at_end = min(value - low, high - value) < _AT_AN_END * (high - low)
             remark = "  (at the end of its range)" if is_at_end else ""
             print(f"  --set {printable(path)}={value:.4g}{remark}")

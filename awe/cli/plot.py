@@ -6,14 +6,19 @@ from typing import Annotated, Any
 import typer
 
 from awe.cli import common
+from awe.core.errors import InputError, Problem, Source
 
 
 def plot(
     result: Annotated[Path, typer.Argument(metavar="RUN", help="A .nc file that a command wrote.")],
     output: common.Output = None,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RESULT", help="Of a study: a result or formula to draw. Repeatable."),
+    ] = None,
     json: common.Json = False,
 ) -> None:
-    """Draw a result. Without -o, the figure is a PNG beside it."""
+    """Draw a result. Without -o, the figure is a PNG beside it. A study has several."""
     from awe.io.results import load_result
     from awe.plots.calibration import plot_calibration
     from awe.plots.equilibrium import plot_branch, plot_loads
@@ -21,6 +26,7 @@ def plot(
     from awe.plots.power_curve import plot_power_curve
     from awe.plots.run import plot_run
     from awe.plots.saving import save_figure
+    from awe.plots.study import STUDY_KINDS, save_study_figures
 
     output = output or result.with_suffix(".png")
     data = load_result(result)
@@ -31,8 +37,14 @@ def plot(
         "trim": plot_loads,
         "trims": plot_branch,
     }
-    save_figure(plots.get(data.attrs.get("kind", ""), plot_run)(data), output)
-    if json:
-        common.print_json({"output": output})
+    kind, written = data.attrs.get("kind", ""), [output]
+    if kind in STUDY_KINDS:
+        written = save_study_figures(data, output, show or ())
+    elif show:
+        raise InputError(Problem(Source(path="--show"), "this is no study", "Leave it out."))
     else:
-        print(f"Wrote {output}.")
+        save_figure(plots.get(kind, plot_run)(data), output)
+    if json:
+        common.print_json({"output": output, "figures": written})
+    else:
+        print(f"Wrote {', '.join(map(str, written))}.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from awe.cli import common
-from awe.cli.progress import progress_printer
+from awe.cli import study_options as options
 from awe.core.files import FIGURE_SUFFIXES
 
 if TYPE_CHECKING:
@@ -33,10 +33,14 @@ def power_curve(
     ] = 14,
     cycles: Annotated[int, typer.Option(metavar="N", help="Settled cycles at each point.")] = 3,
     workers: common.Workers = None,
+    scheduler: options.Scheduler = None,
+    timeout: options.Timeout = None,
+    allow_plugin_files: common.AllowPluginFiles = False,
     assignments: common.Set = None,
     json: common.Json = False,
 ) -> None:
     """Find the best pumping cycle at each wind speed, and the energy of a year."""
+    settings = options.runner_settings(locals())
     system = common.load_system(file, assignments)
     common.require_output(output, (".csv", ".nc"), "--output")
     common.require_output(plot, FIGURE_SUFFIXES, "--plot")
@@ -51,8 +55,7 @@ def power_curve(
         common.parse_range(wind, "--wind", "m/s"),
         trials=trials,
         cycles=cycles,
-        workers=workers,
-        progress=progress_printer(),
+        **settings,
     )
     year = {} if site is None else study.annual_energy(curve, series=site)
     curve.attrs |= year

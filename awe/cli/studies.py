@@ -1,6 +1,8 @@
 """The commands that run many cases."""
 
 from awe.cli.calibrate import calibrate
+from awe.cli.optimize import optimize
 from awe.cli.power_curve import power_curve
+from awe.cli.sweep import sensitivity, sweep, uncertainty
 
-STUDIES: list = [power_curve, calibrate]
+STUDIES: list = [sweep, optimize, sensitivity, uncertainty, power_curve, calibrate]

@@ -139,10 +139,7 @@ def _from_file(use: PluginUse, allowed: bool) -> Any:
 
     at, (file, _, name) = use.at("plugin"), use.plugin.rpartition(":")
     if not allowed:
-        remedy = (
-            "If you trust it, simulate with --allow-plugin-files, or allow_plugin_files=True in "
-            "Python. Power curves and calibrations run only installed plugins."
-        )
+        remedy = "If you trust it, add --allow-plugin-files, or allow_plugin_files=True in Python."
         raise InputError(Problem(at, f"this would run the code in {file!r}", remedy))
     path = Path(at.file or "").parent / file.replace("\\", "/")
     with _loading(use):

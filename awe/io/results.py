@@ -19,7 +19,7 @@ _NUMBERS_PER_CHUNK = 4096
 
 def write_result(result: "xr.Dataset", path: str | Path, growing: Sequence[str] = ()) -> None:
     """The file can be extended along the `growing` dimensions."""
-    result = result.rename({name: _stored_name(name) for name in result.data_vars})
+    result = result.rename({name: stored_name(name) for name in result.variables})
     chunks = {
         name: {"chunksizes": (1 + _NUMBERS_PER_CHUNK // math.prod(shape), *shape)}
         for name, variable in result.variables.items()
@@ -47,13 +47,13 @@ def extend_result(
     # Without a lock, so that whoever looks into the file cannot end the run.
     with h5py.File(path, "r+", locking=False) as file:
         for name, values in rows.items():
-            stored = file[_stored_name(name)]
+            stored = file[stored_name(name)]
             stored.resize(start + len(values), axis=0)
             stored[start:] = values
         file.attrs.update(attributes)
 
 
-def _stored_name(name: object) -> str:
+def stored_name(name: object) -> str:
     return str(name).replace("/", "_")  # HDF5 reads a slash as a folder
 
 
@@ -64,7 +64,7 @@ def load_result(path: str | Path, lazily: bool = False) -> "xr.Dataset":
     """
     import xarray as xr
 
-    at, remedy = Source(str(path)), "Give a file written by `awe simulate -o`."
+    at, remedy = Source(str(path)), "Give a .nc file that a command of awe wrote."
     if not Path(path).is_file():
         raise InputError(Problem(at, "there is no such file", remedy))
     try:

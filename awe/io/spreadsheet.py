@@ -1,5 +1,6 @@
 """Tables for a spreadsheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +11,16 @@ if TYPE_CHECKING:
 
 
 def write_csv(table: "pd.DataFrame", path: str | Path) -> None:
-    with atomic_path(path) as scratch:
-        safe = table.map(_as_text).rename(columns=_as_text)
-        safe.to_csv(scratch, index=False, float_format="%.10g")
+    write_csv_parts([table], path)
+
+
+def write_csv_parts(parts: Iterable["pd.DataFrame"], path: str | Path) -> None:
+    """One table from several with the same columns, so that a long one is never whole in memory."""
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        for number, part in enumerate(parts):
+            safe = part.apply(lambda x: x if x.dtype.kind in "biuf" else x.map(_as_text))
+            safe = safe.rename(columns=_as_text)
+            safe.to_csv(file, header=not number, index=False, float_format="%.10g")
 
 
 def _as_text(cell: Any) -> Any:

@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,7 @@ from awe.core.version import VERSION
 from awe.io.flight_log import load_flight_log, read_log_map
 from awe.io.load import load
 from awe.io.results import RESULT_FORMAT
+from awe.studies.model import Model
 from awe.studies.replay import (
     MEASURES,
     WIND_SPEED,
@@ -39,6 +42,8 @@ _FAILED = 3.0
 """The error that a cycle which is not flown counts as."""
 # As shares of a parameter's range. The difference is long, since a flight is rough in its inputs.
 _DIFFERENCE, _LONGEST_STEP, _SETTLED = 0.08, 0.35, 0.03
+_LEAST_EFFECT = 0.01
+"""A parameter whose whole range changes the errors by less is not determined."""
 _STIFFNESS = 0.1
 """Holds a parameter back where the logs say little about it."""
 
@@ -54,13 +59,17 @@ def calibrate(
     overrides: Mapping[str, Any] | None = None,
     iterations: int = 5,
     workers: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+    allow_plugin_files: bool = False,
     progress: Progress | None = None,
 ) -> "xr.Dataset":
     """Compare the model in `file` with `logs` of one cycle each, before and after a fit.
 
     `fit` gives each input path its range. `fit_on` names the logs to fit on, by their stems or the
     numbers that those end in; by default they are every other one. The `wind` is found from the
-    path and airspeed of the "kite", or is that of the "mast".
+    path and airspeed of the "kite", or is that of the "mast". The `value` of an input that the
+    logs do not determine is NaN, and the fitted model keeps the file's own.
     """
     mapping, fit, overrides = read_log_map(columns), dict(fit or {}), dict(overrides or {})
     paths = list(logs)
@@ -75,21 +84,24 @@ def calibrate(
     low, high = np.reshape(list(fit.values()), (-1, 2)).T
     for ends in (low.tolist(), high.tolist()):
         system = load(file, _inputs(overrides | dict(zip(fit, ends, strict=True))))
+    model = Model(file, _inputs(overrides), allow_plugin_files)
+    model.check_plugins()
+    task = partial(fly_replay, model)
     winds = np.array([logged_conditions(system, log, wind)[WIND_SPEED] for log in flights])
 
     def replay(values: dict[str, Any], k: int) -> Replay:
         factor = 1 + (1 - values.get(WIND_COHERENCE, 1)) * (winds.mean() / winds[k] - 1)
-        return Replay(file, _inputs(values), flights[k], wind, factor)
+        return Replay(_inputs(values), flights[k], wind, factor)
 
     def values_at(shares: Floats) -> dict[str, float]:
         values = (low + shares * (high - low)).clip(low, high)  # rounding may pass an end
         return dict(zip(fit, values.tolist(), strict=True))
 
-    with Runner(workers, progress) as runner:
+    with Runner(workers, progress, scheduler=scheduler, timeout=timeout) as runner:
 
         def fly(choices: list[dict[str, float]], which: Sequence[int]) -> list[Any]:
             cases = [replay(overrides | choice, k) for choice in choices for k in which]
-            return runner.map(fly_replay, cases, "cycles")
+            return runner.map(task, cases, "cycles", lambda lost: lost.reason)
 
         def errors(points: list[Floats]) -> Floats:
             flown = _numbers(fly(list(map(values_at, points)), training))
@@ -99,8 +111,10 @@ def calibrate(
             )
 
         models = {"unfitted": fly([{}], range(len(flights)))}
-        fitted = values_at(_least_squares(errors, len(fit), iterations)) if fit else {}
+        fitted = {}
         if fit:
+            shares, is_determined = _least_squares(errors, len(fit), iterations)
+            fitted = dict(compress(values_at(shares).items(), is_determined))
             models["fitted"] = fly([fitted], range(len(flights)))
     text = load(file, _inputs(overrides | fitted)).to_yaml()
     return _dataset(names, training, measured, models, fit, fitted).assign_attrs(
@@ -117,19 +131,27 @@ def mean_errors(result: "xr.Dataset", fitted_on: bool = False) -> "xr.DataArray"
     return chosen.simulated.mean("cycle", skipna=False) / chosen.measured.mean("cycle") - 1
 
 
-def _least_squares(errors: Callable[[list[Floats]], Floats], count: int, iterations: int) -> Floats:
-    """Gauss-Newton steps in the unit box, from its middle. `errors` takes many points at once."""
+def _least_squares(
+    errors: Callable[[list[Floats]], Floats], count: int, iterations: int
+) -> tuple[Floats, np.ndarray]:
+    """Gauss-Newton steps in the unit box, from its middle. `errors` takes many points at once.
+
+    Returns the point, and whether each parameter moves the errors enough to be found from them.
+    """
     from scipy.optimize import lsq_linear
 
     point = np.full(count, 0.5)
     residual = errors([point])[0]
     if (residual == _FAILED).all():
         raise SolveError("No cycle is flown in the middle of the ranges, where the fit starts.")
+    is_determined = np.zeros(count, bool)
     for _ in range(iterations):
         steps = np.where(point > 0.5, -_DIFFERENCE, _DIFFERENCE)
         beside = errors(list(point + np.diag(steps)))
         flown = (beside != _FAILED) & (residual != _FAILED)
         slopes = np.where(flown, (beside - residual) / steps[:, None], 0).T
+        is_determined |= np.linalg.norm(slopes, axis=0) > _LEAST_EFFECT
+        slopes *= is_determined
         step = lsq_linear(
             np.vstack([slopes, _STIFFNESS * np.eye(count)]),
             np.concatenate([-residual, np.zeros(count)]),
@@ -143,7 +165,7 @@ def _least_squares(errors: Callable[[list[Floats]], Floats], count: int, iterati
         else:
             break
         point, residual = point + step, trial
-    return point
+    return point, is_determined
 
 
 def _inputs(values: dict[str, Any]) -> dict[str, Any]:
@@ -206,9 +228,9 @@ def _dataset(
     }
     labels: dict[str, Any] = {"model": list(models), "cycle": names, "measure": list(MEASURES)}
     labels["units"] = "measure", list(MEASURES.values())
-    if fitted:
-        labels |= {"parameter": list(fitted), "end": ["low", "high"]}
-        variables["value"] = "parameter", list(fitted.values())
+    if ranges:
+        labels |= {"parameter": list(ranges), "end": ["low", "high"]}
+        variables["value"] = "parameter", [fitted.get(path, math.nan) for path in ranges]
         variables["range"] = ("parameter", "end"), list(ranges.values())
     attributes = {"format_version": RESULT_FORMAT, "awe_version": VERSION, "kind": "calibration"}
     return xr.Dataset(variables, labels, attributes)

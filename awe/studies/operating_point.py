@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from awe.analysis.simulate import run
 from awe.analysis.simulation import Simulation
 from awe.control.pumping import DEFAULT_REEL_IN_FACTOR, DEFAULT_REEL_OUT_FACTOR, Phase
 from awe.control.relief import MARGIN, POWER_MARGIN
-from awe.core.errors import SolveError
+from awe.core.errors import InputError, Problem, SolveError, Source
 from awe.structure.system import SystemStructure
 
 SETTINGS = {"reel_out_factor": "1", "reel_in_speed": "m/s", "elevation": "deg", "depower_out": "1"}
@@ -24,10 +25,11 @@ FIGURES = {
     "peak_power": "W",
     "peak_reel_speed": "m/s",
     "stalled_share": "1",
+    "margin": "1",
 }
 OVERLOAD = 1.05
 _SAMPLE = 0.5
-_MOST_STALLED = 0.01
+MOST_STALLED = 0.01
 _LONGEST_CYCLE = 1200.0
 _BINDING_SHARE = 0.2
 """A limit binds if reel-out is at it for this share of the time."""
@@ -41,6 +43,7 @@ class Case(NamedTuple):
     """In the wind of this point."""
     trials: int
     cycles: int
+    allow_plugin_files: bool = False
 
 
 class Knob(NamedTuple):
@@ -67,10 +70,10 @@ class Flight:
 
 def best_flight(case: Case) -> Flight:
     """Search with short flights, and then confirm the best settings with a longer one."""
-    knobs = _knobs(case.system)
+    knobs = _knobs(case.system, case.allow_plugin_files)
     tried = sorted(_search(case, knobs), key=lambda flight: -flight.score)
     for trial in tried[:3]:
-        flight = fly(case.system, trial.settings, case.cycles)
+        flight = fly(case.system, trial.settings, case.cycles, case.allow_plugin_files)
         if flight.status == "ok" or trial.status != "ok":
             break
     if flight.limit == "none" and any(trial.status == "stalled" for trial in tried):
@@ -80,7 +83,8 @@ def best_flight(case: Case) -> Flight:
 
 def _search(case: Case, knobs: dict[str, Knob]) -> Iterator[Flight]:
     """A compass search, since the power is rough in the settings and some flights fail."""
-    best = fly(case.system, {name: knob.start for name, knob in knobs.items()}, 1)
+    trial = partial(fly, case.system, cycles=1, allow_plugin_files=case.allow_plugin_files)
+    best = trial({name: knob.start for name, knob in knobs.items()})
     yield best
     steps, tried = {name: knob.step for name, knob in knobs.items()}, [best.settings]
     for _ in range(case.trials):
@@ -92,7 +96,7 @@ def _search(case: Case, knobs: dict[str, Knob]) -> Iterator[Flight]:
                     if (settings := best.settings | {name: round(value, 6)}) in tried:
                         break
                     tried.append(settings)
-                    yield (flight := fly(case.system, settings, 1))
+                    yield (flight := trial(settings))
                     if not flight.score - _WORTHWHILE * abs(flight.score) > best.score:
                         break
                     best = flight
@@ -101,19 +105,29 @@ def _search(case: Case, knobs: dict[str, Knob]) -> Iterator[Flight]:
             steps[name] /= 2
 
 
-def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> Flight:
+def fly(
+    system: SystemStructure,
+    settings: Mapping[str, float],
+    cycles: int,
+    allow_plugin_files: bool = False,
+) -> Flight:
     """One cycle to settle, and then `cycles` to measure. `settings` are as a file gives them."""
     assert system.control is not None
-    changes: dict[str, Any] = {**settings, "elevation": math.radians(settings["elevation"])}
-    control = system.control.replace(**changes, reel_out_speed=None)
+    if settings:
+        changes: dict[str, Any] = {**settings, "elevation": math.radians(settings["elevation"])}
+        control = system.control.replace(**changes, reel_out_speed=None)
+        system = SystemStructure(system.spec.replace(control=control))
     try:
-        simulation = Simulation(SystemStructure(system.spec.replace(control=control)), log=False)
+        simulation = Simulation(system, log=False, allow_plugin_files=allow_plugin_files)
     except SolveError as error:
         return Flight(dict(settings), "failed", str(error))
     assert simulation.autopilot and simulation.autopilot.cycle
     cycle, reeling_out = simulation.autopilot.cycle, []
+    tensions = np.zeros(len(system.segments))
     with suppress(SolveError):
         for _ in run(simulation, (cycles + 1) * _LONGEST_CYCLE, _SAMPLE, cycles=cycles + 1):
+            if simulation.cycles:
+                tensions = np.maximum(tensions, simulation["tension"])
             if simulation.cycles and cycle.phase == Phase.REEL_OUT:
                 reeling_out.append(
                     (cycle.station.pull, cycle.station.speed, cycle.relief.is_active)
@@ -123,12 +137,15 @@ def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> 
         message = simulation.message or f"A cycle takes longer than {_LONGEST_CYCLE:g} s."
         return Flight(dict(settings), status, message)
     figures, winch = _mean_figures(simulation.cycles[1:]), cycle.station.winch
+    # The samples say how the lines share the load, and the meter how high it went between them.
+    peak = max(row["peak_tension"] for row in simulation.cycles[1:])
+    figures["margin"] = least_margin(system, tensions * max(1, peak / tensions.max()))
     limits = {"force": winch.max_force, "power": winch.max_power, "reel_speed": winch.max_speed}
     for name, limit in limits.items():
         if (share := figures[f"peak_{name}"] / limit) > OVERLOAD:
             message = f"The {name.replace('_', ' ')} peaks at {share:.0%} of its limit."
             return Flight(dict(settings), "overloaded", message)
-    if figures["stalled_share"] > _MOST_STALLED:
+    if figures["stalled_share"] > MOST_STALLED:
         message = f"{figures['stalled_share']:.0%} of the wing is stalled, or outside its polars."
         return Flight(dict(settings), "stalled", message)
     pull, speed, sheds = np.reshape(reeling_out, (-1, 3)).T
@@ -141,6 +158,23 @@ def fly(system: SystemStructure, settings: Mapping[str, float], cycles: int) -> 
     return Flight(dict(settings), "ok", "", figures, " and ".join(reversed(bound)) or "none")
 
 
+def least_margin(system: SystemStructure, tensions: np.ndarray) -> float:
+    """Breaking load over tension, in the line and sample where it is least. NaN if none has one."""
+    breaking = np.array([segment.breaking_load for segment in system.segments.values()])
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.fmin.reduce(breaking / np.maximum(tensions, 0), axis=None))
+
+
+def require_pumping(system: SystemStructure, **counts: int) -> None:
+    if not system.control or system.control.mode != "pumping":
+        at = system.control.at("mode") if system.control else Source(path="control")
+        remedy = "Set control.mode to 'pumping', as the model pumping_cycle does."
+        raise InputError(Problem(at, "this system flies no pumping cycles", remedy))
+    for name, count in counts.items():
+        if count not in range(1, 1001):
+            raise InputError(Problem(Source(path=name), f"found {count}", "Give 1 to 1000."))
+
+
 def _mean_figures(cycles: list[dict[str, float]]) -> dict[str, float]:
     durations = [cycle["duration"] for cycle in cycles]
     figures = {
@@ -148,16 +182,17 @@ def _mean_figures(cycles: list[dict[str, float]]) -> dict[str, float]:
         if name.startswith("peak")
         else float(np.average(values, weights=durations))
         for name in FIGURES
+        if name in cycles[0]
         for values in [[cycle[name] for cycle in cycles]]
     }
     return figures | {"duration": float(np.mean(durations))}
 
 
-def _knobs(system: SystemStructure) -> dict[str, Knob]:
+def _knobs(system: SystemStructure, allow_plugin_files: bool) -> dict[str, Knob]:
     """The settings that are searched, from the system's own."""
     control = system.control
     assert control is not None
-    probe = Simulation(system, log=False)
+    probe = Simulation(system, log=False, allow_plugin_files=allow_plugin_files)
     assert probe.autopilot and probe.autopilot.cycle
     cycle, depower = probe.autopilot.cycle, probe.autopilot.depower
     wind = max(float(probe["wind_speed"].max()), 1.0)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,15 @@ from awe.core.version import VERSION
 from awe.io.results import RESULT_FORMAT
 from awe.io.wind import read_wind_speeds
 from awe.structure.system import SystemStructure
-from awe.studies.operating_point import FIGURES, SETTINGS, Case, best_flight
+from awe.studies.model import Model
+from awe.studies.operating_point import (
+    FIGURES,
+    SETTINGS,
+    Case,
+    Flight,
+    best_flight,
+    require_pumping,
+)
 from awe.studies.runner import Progress, Runner
 
 if TYPE_CHECKING:
@@ -33,20 +42,26 @@ def power_curve(
     trials: int = DEFAULT_TRIALS,
     cycles: int = DEFAULT_CYCLES,
     workers: int | None = None,
+    scheduler: str | None = None,
+    timeout: float | None = None,
+    allow_plugin_files: bool = False,
     progress: Progress | None = None,
 ) -> "xr.Dataset":
     """The most electrical power at each wind speed, at the wind's reference height.
 
     At each speed up to `trials` short flights search for the best settings. Those are then flown
     for `cycles` cycles after a first. A point whose `status` is not "ok" has no figures.
+    `workers`, `scheduler` and the `timeout` of one point are as for `awe.sweep`.
     """
     import xarray as xr
 
     speeds = sorted(set(map(float, wind_speeds)))
     _check(system, speeds, trials, cycles)
-    cases = [Case(_in_wind(system, speed), trials, cycles) for speed in speeds]
-    with Runner(workers, progress) as runner:
-        flights = runner.map(best_flight, cases, "wind speeds")
+    model = Model(system, allow_plugin_files=allow_plugin_files)
+    model.check_plugins()
+    with Runner(workers, progress, scheduler=scheduler, timeout=timeout) as runner:
+        task = partial(_best_at, model, int(trials), int(cycles))
+        flights = runner.map(task, speeds, "wind speeds", lambda lost: Flight({}, *lost))
     numbers = [f.figures | f.settings if f.status == "ok" else {} for f in flights]
     variables: dict[str, Any] = {
         name: ("wind_speed", [row.get(name, math.nan) for row in numbers], {"units": units})
@@ -114,6 +129,11 @@ def site_speeds(
     return speeds
 
 
+def _best_at(model: Model, trials: int, cycles: int, speed: float) -> Flight:
+    system = _in_wind(model.load(), speed)
+    return best_flight(Case(system, trials, cycles, model.allow_plugin_files))
+
+
 def _in_wind(system: SystemStructure, speed: float) -> SystemStructure:
     """The profile and the turbulence stay. A series or a gust would not let cycles settle."""
     environment = system.environment
@@ -122,13 +142,7 @@ def _in_wind(system: SystemStructure, speed: float) -> SystemStructure:
 
 
 def _check(system: SystemStructure, speeds: list[float], trials: int, cycles: int) -> None:
-    if not system.control or system.control.mode != "pumping":
-        at = system.control.at("mode") if system.control else Source(path="control")
-        remedy = "Set control.mode to 'pumping', as the model pumping_cycle does."
-        raise InputError(Problem(at, "this system flies no pumping cycles", remedy))
+    require_pumping(system, trials=trials, cycles=cycles)
     if not 0 < len(speeds) <= MAX_POINTS or not all(0 < speed < 100 for speed in speeds):
         remedy = f"Give 1 to {MAX_POINTS} speeds, each above 0 and below 100 m/s."
         raise InputError(Problem(Source(path="wind"), "these are no wind speeds to fly", remedy))
-    for name, count in ("trials", trials), ("cycles", cycles):
-        if not 1 <= count <= 1000:
-            raise InputError(Problem(Source(path=name), f"found {count}", "Give 1 to 1000."))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,9 +10,9 @@ from awe.analysis.simulate import simulate
 from awe.control.pumping import FIRST_OVERRUN
 from awe.core.errors import InputError, Problem, SolveError, Source
 from awe.environment.air import wind_at
-from awe.io.load import load
 from awe.structure.lower_environment import air_of
 from awe.structure.system import SystemStructure
+from awe.studies.model import Model
 from awe.studies.turn_rate import as_flight_log, fit_turn_rate
 
 if TYPE_CHECKING:
@@ -38,7 +37,6 @@ _SIDES = 0.8
 
 
 class Replay(NamedTuple):
-    file: str | Path
     overrides: Mapping[str, Any]
     log: "xr.Dataset"
     wind: WindSource
@@ -62,14 +60,20 @@ def measures(log: "xr.Dataset") -> dict[str, float]:
     }
 
 
-def fly_replay(replay: Replay) -> dict[str, float] | str:
+def fly_replay(model: Model, replay: Replay) -> dict[str, float] | str:
     """The measures of the simulated cycle, or why there is none."""
-    drawn = load(replay.file, replay.overrides)
+    drawn = model.load(replay.overrides)
     conditions = logged_conditions(drawn, replay.log, replay.wind)
     conditions[WIND_SPEED] *= replay.wind_factor
-    system = load(replay.file, {**replay.overrides, **conditions})
+    system = model.load({**replay.overrides, **conditions})
     try:
-        run = simulate(system, _PATIENCE * replay.log.time[-1].item(), cycles=1, sample=_SAMPLE)
+        run = simulate(
+            system,
+            _PATIENCE * replay.log.time[-1].item(),
+            cycles=1,
+            sample=_SAMPLE,
+            allow_plugin_files=model.allow_plugin_files,
+        )
     except SolveError as error:
         return str(error)
     if not run.sizes["cycle"]:

@@ -1,0 +1,185 @@
+"""The options that studies share, and what they do with a finished one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from awe.cli import common
+from awe.cli.progress import progress_printer
+from awe.core.errors import InputError, Problem, Source, printable
+from awe.core.files import FIGURE_SUFFIXES
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+_REASONS_SHOWN = 5
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
+def vary(metavar: str, text: str) -> Any:
+    return _option(metavar, f"{text} Repeatable.", "--vary")
+
+
+Task = Annotated[
+    str,
+    _option(
+        "TASK", "check, polar, trim, modes, simulate, cycle, energy or file.py:function.", "--task"
+    ),
+]
+Set = Annotated[
+    list[str] | None,
+    _option("INPUT=VALUE", "Fix a path, or a keyword of the task. Repeatable.", "--set"),
+]
+Duration = Annotated[float | None, _option("S", "Of each simulation.  [default: 60]")]
+Seed = Annotated[int, _option("N", "Of the random numbers that choose the cases.")]
+Seeds = Annotated[int | None, _option("N", "Repeat each case with N seeds of the turbulence.")]
+Sampler = Annotated[str, _option("NAME", "lhs (a Latin hypercube), sobol or random.")]
+Output = Annotated[
+    Path | None, _option("FILE", "The .nc or .csv to write. A rerun resumes.", "--output", "-o")
+]
+Csv = Annotated[Path | None, _option("FILE", "Also write a table with a row for each case.")]
+Plot = Annotated[Path | None, _option("PNG", "Also draw the study.")]
+Keep = Annotated[str | None, _option("A,B", "The results to write and show.  [default: all]")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Reuse no finished case.")]
+Scheduler = Annotated[str | None, _option("ADDRESS", "Run on the workers of a Dask scheduler.")]
+Timeout = Annotated[float | None, _option("S", "Stop a case after this long.")]
+
+
+def runner_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """From a command's arguments by name. Call it before NumPy is imported."""
+    for library in "OMP", "OPENBLAS", "MKL":  # each worker has one core
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    keys = "workers", "scheduler", "timeout", "allow_plugin_files"
+    return {key: given[key] for key in keys} | {"progress": progress_printer()}
+
+
+def study_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """The keywords that every study takes in Python."""
+    settings = runner_settings(given)
+    common.require_output(given["output"], (".nc", ".csv"), "--output")
+    common.require_output(given["csv"], (".csv",), "--csv")
+    common.require_output(given["plot"], FIGURE_SUFFIXES, "--plot")
+    overrides = common.parse_assignments(given["assignments"])
+    if given["duration"] is not None:
+        overrides["duration"] = given["duration"]
+    keep = [name.strip() for name in given["keep"].split(",")] if given["keep"] else []
+    own = {key: given[key] for key in ("task", "output", "fresh")}
+    return settings | own | {"overrides": overrides, "keep": keep}
+
+
+def parse_vary(texts: list[str] | None, unset: str | None = None) -> dict[str, Any]:
+    """Grids become lists. Ranges and distributions stay text."""
+    varied: dict[str, Any] = {}
+    for text in texts or ():
+        name, _, values = (part.strip() for part in text.partition("="))
+        if not (name and (values or unset)):
+            found = f"{text!r} is not an input with its values"
+            raise InputError(Problem(Source(path="--vary"), found, "Write INPUT=VALUES."))
+        if name in varied:
+            raise InputError(
+                Problem(Source(path="--vary"), f"{name!r} is given twice", "Keep one.")
+            )
+        varied[name] = (values or unset) if unset else _values(name, values)
+    return varied
+
+
+def _values(name: str, text: str) -> Any:
+    from awe.io.yaml_reader import parse_yaml
+    from awe.studies.inputs import is_spread, kind_of
+
+    if ":" in text and text[0] not in "[{" and not is_spread(text):
+        numbers = common.parse_range(text, f"--vary {name}", kind_of(name).units)
+        is_whole = "." not in text and all(number.is_integer() for number in numbers)
+        return [*map(int, numbers)] if is_whole else numbers
+    if text[0] not in "[{" and is_spread(text):
+        return text
+    return parse_yaml(f"[{text.replace(',', ', ')}]", f"--vary {name}")
+
+
+@contextmanager
+def resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        common.note(
+            "\nInterrupted. The finished cases are kept: the same command goes on from them."
+        )
+        raise typer.Exit(130) from None
+
+
+def write_extras(study: "xr.Dataset", given: dict[str, Any]) -> list[Path]:
+    """The table and the figures. Returns all that the command wrote."""
+    from awe.studies.table import write_cases
+
+    written = [path for path in (given["output"], given["csv"]) if path]
+    if given["csv"]:
+        write_cases(study, given["csv"])
+    if given["plot"]:
+        from awe.plots.study import save_study_figures
+
+        written += save_study_figures(study, given["plot"])
+    return written
+
+
+def finish(
+    study: "xr.Dataset", given: dict[str, Any], summary: dict[str, Any], lines: list[str]
+) -> int:
+    """Write and print what was asked for. Returns how many cases have no results."""
+    import numpy as np
+
+    from awe.studies.table import has_results
+
+    written, statuses = write_extras(study, given), study["status"].values
+    counts = dict(zip(*np.unique(statuses, return_counts=True), strict=True))
+    failed = int((~has_results(study)).sum())
+    if given["json"]:
+        totals = {"cases": statuses.size, "failed": failed, "reused": study.attrs["reused"]}
+        common.print_json(totals | {"statuses": counts, **summary, "output": given["output"]})
+        return failed
+    for line in lines:
+        print(printable(line))
+    reused = f" {study.attrs['reused']:,} were reused." if study.attrs["reused"] else ""
+    print(f"{statuses.size:,} cases: {', '.join(f'{n:,} {s}' for s, n in counts.items())}.{reused}")
+    if written:
+        print(f"Wrote {', '.join(map(str, written))}.")
+    return failed
+
+
+def exit_if_any_failed(study: "xr.Dataset") -> None:
+    """With the reasons of the first few."""
+    import numpy as np
+
+    from awe.studies.table import case_title, has_results
+
+    failed = np.flatnonzero(~has_results(study))
+    for index in failed[:_REASONS_SHOWN]:
+        status, reason = (study[key].values.flat[index] for key in ("status", "reason"))
+        common.note(f"{case_title(study, index)}: {status}. {reason}")
+    if len(failed) > _REASONS_SHOWN:
+        common.note(
+            f"... and {len(failed) - _REASONS_SHOWN:,} more, each with its reason in the table."
+        )
+    if len(failed):
+        raise typer.Exit(1)
+
+
+def aligned(rows: list[list[Any]]) -> list[str]:
+    """A table whose first row is its header."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.ljust if isinstance(value, str) else str.rjust for value in rows[-1]]
+    return [
+        "  ".join(pad(cell, n) for pad, cell, n in zip(pads, row, widths, strict=True)).rstrip()
+        for row in cells
+    ]
+
+
+def _cell(value: Any) -> str:
+    return str(value) if not isinstance(value, float) else f"{value:.5g}" if value == value else "-"

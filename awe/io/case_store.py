@@ -1,0 +1,129 @@
+"""The finished cases of a study, in an SQLite file that survives a killed process."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from awe.core.errors import InputError, Problem, Source
+
+STORE_FORMAT = 1
+_APPLICATION = int.from_bytes(b"awe ")
+_SCHEMA = f"""
+    begin;
+    pragma application_id = {_APPLICATION};
+    pragma user_version = {STORE_FORMAT};
+    create table if not exists layouts (id integer primary key, layout text unique);
+    create table if not exists reads (
+        study blob, path blob, digest text, unique (study, path, digest)
+    );
+    create table if not exists cases (
+        study blob, inputs blob, status text, reason text, layout integer, numbers blob, texts text,
+        primary key (study, inputs)
+    );
+    commit;
+"""
+
+
+class Outcome(NamedTuple):
+    """One case's results. `layout` is JSON: each result's name, units and labels."""
+
+    status: str
+    reason: str = ""
+    layout: str = "[]"
+    numbers: bytes = b""
+    texts: str = "[]"
+
+
+class StoreInUse(InputError):
+    """Another process is running a study with this file."""
+
+
+class CaseStore:
+    """Cases by the digest of their inputs, under the digest of all that `study` holds fixed.
+
+    Without a `path`, the file has no name and goes when it is closed.
+    """
+
+    def __init__(self, path: Path | None, study: bytes) -> None:
+        self.path, self._study = path, study
+        self._layout_id = cache(self._add_layout)
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            self._file = sqlite3.connect(path or "", timeout=0, isolation_level=None)
+            try:
+                self._open()
+            except BaseException:
+                self._file.close()
+                raise
+
+    def close(self) -> None:
+        self._file.close()
+
+    def get(self, inputs: bytes) -> Outcome | None:
+        query = """
+            select status, reason, layouts.layout, numbers, texts from cases
+            join layouts on id = cases.layout where study = ? and inputs = ?
+        """
+        with self._explained():
+            row = self._file.execute(query, (self._study, inputs)).fetchone()
+        return Outcome(*row) if row else None
+
+    def put(self, inputs: bytes, outcome: Outcome, reads: list[tuple[str, str]]) -> None:
+        """`reads` are the path and digest of files that the study has turned out to depend on."""
+        with self._explained():
+            for path, digest in reads:
+                entry = self._study, path.encode(errors="surrogateescape"), digest
+                self._file.execute("insert or ignore into reads values (?, ?, ?)", entry)
+            layout = self._layout_id(outcome.layout)
+            row = self._study, inputs, *outcome[:2], layout, outcome.numbers, outcome.texts
+            self._file.execute("insert or replace into cases values (?, ?, ?, ?, ?, ?, ?)", row)
+
+    def is_stale(self, digest_of: Callable[[str], str]) -> bool:
+        """Whether a file that its cases read has changed."""
+        with self._explained():
+            query = "select path, digest from reads where study = ?"
+            reads = self._file.execute(query, (self._study,)).fetchall()
+        return any(digest_of(path.decode(errors="surrogateescape")) != was for path, was in reads)
+
+    def forget(self) -> None:
+        with self._explained():
+            for table in "cases", "reads":
+                self._file.execute(f"delete from {table} where study = ?", (self._study,))
+
+    def _open(self) -> None:
+        # With the lock always held, the log needs no shared memory, and works on a network disk.
+        self._file.execute("pragma locking_mode = exclusive")
+        marks = [
+            self._file.execute(f"pragma {name}").fetchone()[0]
+            for name in ("application_id", "user_version", "schema_version")
+        ]
+        if any(marks) and marks[:2] != [_APPLICATION, STORE_FORMAT]:
+            raise sqlite3.DatabaseError("it is not of the format that this awe writes")
+        self._file.execute("pragma journal_mode = wal")
+        self._file.execute("pragma synchronous = normal")
+        self._file.executescript(_SCHEMA)
+
+    def _add_layout(self, layout: str) -> int:
+        self._file.execute("insert or ignore into layouts (layout) values (?)", (layout,))
+        return self._file.execute("select id from layouts where layout = ?", (layout,)).fetchone()[
+            0
+        ]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            at = Source(str(self.path or "the temporary folder"))
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                found, remedy = (
+                    "another study is using it",
+                    "Wait for that, or name another output.",
+                )
+                raise StoreInUse(Problem(at, found, remedy)) from None
+            remedy = "Check that the disk has room. If the file is damaged, delete it."
+            raise InputError(Problem(at, f"cases cannot be kept here: {error}", remedy)) from None

@@ -1,0 +1,208 @@
+"""Run cases on Dask distributed.
+
+Each thread of a Dask worker hands its cases to a process of ours. So a case can be stopped, a
+crash does not take the Dask worker with it, and threads do not share an interpreter lock.
+"""
+
+import pickle
+import sys
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, takewhile
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import Any
+
+from awe.core.errors import InputError, Problem, SolveError, Source
+from awe.core.version import VERSION
+from awe.studies.fingerprint import is_users, product_digest
+from awe.studies.pool import Lost, Pool
+from awe.studies.worker import Raised, Task
+
+CONNECT_TIMEOUT = 4.0
+LONGEST_WAIT_FOR_WORKERS = 600.0
+_BATCH_TIME = 0.1
+"""Dask takes milliseconds over a task, so quick cases go in batches that take about this long."""
+_LARGEST_BATCH = 500
+_CENSUS_INTERVAL = 1.0
+
+_idle_pools: list[tuple[str, Pool]] = []
+"""On a Dask worker: the processes that wait for more of a study, with that study's token."""
+_idle_lock = threading.Lock()
+
+Batch = list[tuple[Any, Any]]
+
+
+class Cluster:
+    """A connection to a scheduler."""
+
+    def __init__(
+        self, address: str, timeout: float, progress: Callable[[str], None] | None
+    ) -> None:
+        self._address, self._timeout, self._progress = address, timeout, progress
+        self._client = _connect(address)
+        self._task: Task | None = None
+        self._token, self._shipped = "", None
+        self._threads, self._batch_size = 0, 1
+        self._counted_at, self._staffed_at = -_CENSUS_INTERVAL, monotonic()
+
+    def stream(self, task: Task, cases: Iterable[tuple[Any, Any]]) -> Iterator[tuple[Any, Any]]:
+        """As `Pool.stream`."""
+        if task is not self._task:
+            self._task, self._token = task, uuid.uuid4().hex
+            # As a task and not as scattered data, so that it outlives the worker that holds it.
+            self._shipped = self._client.submit(bytes, _pickled(task), key=f"awe-{self._token}")
+        waiting, returned = iter(cases), deque[tuple[Any, Any]]()
+        running: dict[Any, Batch] = {}
+        ended: SimpleQueue[Any] = SimpleQueue()
+        while True:
+            self._count_threads()
+            while len(running) <= 2 * self._threads:
+                batch = [returned.popleft() for _ in range(min(len(returned), self._batch_size))]
+                if not (batch := batch or list(islice(waiting, self._batch_size))):
+                    break
+                running[future := self._submit(batch)] = batch
+                future.add_done_callback(ended.put)
+            if not running:
+                return
+            try:
+                future = ended.get(timeout=_CENSUS_INTERVAL)
+            except Empty:
+                continue
+            batch = running.pop(future)
+            answers = self._answers(future, len(batch))
+            returned += batch[len(answers) :]
+            yield from ((tag, answer) for (tag, _), answer in zip(batch, answers, strict=False))
+
+    def close(self) -> None:
+        if self._token and self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(_release, self._token, on_error="ignore")
+        self._client.close(timeout=CONNECT_TIMEOUT)
+
+    def _submit(self, batch: Batch) -> Any:
+        cases = pickle.dumps([case for _, case in batch])
+        product = VERSION, product_digest()
+        return self._client.submit(
+            _run_batch, self._token, self._shipped, product, cases, self._timeout, pure=False
+        )
+
+    def _answers(self, future: Any, count: int) -> list[Any]:
+        """Those of the first cases of a batch. The rest are to be sent again."""
+        from distributed import KilledWorker
+
+        try:
+            answers, seconds = pickle.loads(future.result())
+        except KilledWorker:
+            self._batch_size = 1
+            return [Lost("crashed", "Each Dask worker that took it died.")] if count == 1 else []
+        except (InputError, SolveError):
+            raise
+        except Exception as error:
+            raise self._failure(error) from error
+        fitting = int(_BATCH_TIME * len(answers) / max(seconds, 1e-6))
+        self._batch_size = max(1, min(fitting, 2 * self._batch_size, _LARGEST_BATCH))
+        return answers
+
+    def _count_threads(self) -> None:
+        if (now := monotonic()) < self._counted_at + _CENSUS_INTERVAL:
+            return
+        try:
+            if self._client.status != "running":
+                raise ConnectionError("the connection was lost")
+            self._threads = sum(self._client.nthreads().values())
+        except OSError as error:
+            raise self._failure(error) from error
+        if self._threads or now > self._counted_at + 10 * _CENSUS_INTERVAL:
+            self._staffed_at = now
+        elif now > self._staffed_at + LONGEST_WAIT_FOR_WORKERS:
+            raise self._failure(f"it had no workers for {LONGEST_WAIT_FOR_WORKERS:g} s")
+        elif self._progress:
+            self._progress(f"Waiting for a worker. Start one with: dask worker {self._address}")
+        self._counted_at = now
+
+    def _failure(self, cause: object) -> SolveError:
+        return SolveError(
+            f"The cluster at {self._address} failed: {cause}\n"
+            "  Check that its scheduler runs, and that it and its workers have awe installed."
+        )
+
+
+def _connect(address: str) -> Any:
+    at = Source(path="scheduler")
+    try:
+        from distributed import Client
+    except ImportError:
+        found = "this needs Dask, which is the extra 'cluster'"
+        raise InputError(
+            Problem(at, found, "In the clone, run: pip install '.[cluster]'")
+        ) from None
+    remedy = "Start one with `dask scheduler`, and give the address that it prints."
+    if not address.strip():  # Dask would start a cluster of its own
+        raise InputError(Problem(at, "the address is empty", remedy))
+    try:
+        return Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
+    except OSError:
+        found = f"no Dask scheduler answers at {address!r} within {CONNECT_TIMEOUT:g} s"
+    except (ValueError, TypeError, RuntimeError) as error:
+        found = f"{address!r} cannot be used: {error}"
+    raise InputError(Problem(at, found, remedy))
+
+
+def _pickled(task: Task) -> bytes:
+    """With the code of the user's own modules, which a worker cannot import."""
+    import cloudpickle
+
+    taken = cloudpickle.list_registry_pickle_by_value()
+    own = [m for name, m in list(sys.modules.items()) if is_users(m) and name == m.__name__]
+    own = [module for module in own if module.__name__ not in taken]
+    for module in own:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(task)
+    except (pickle.PicklingError, TypeError) as error:
+        remedy = "Have the function open its files and connections itself."
+        found = f"it cannot be sent to a cluster: {error}"
+        raise InputError(Problem(Source(path="task"), found, remedy)) from None
+    finally:
+        for module in own:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _run_batch(
+    token: str, task: bytes, product: tuple[str, str], cases: bytes, timeout: float
+) -> bytes:
+    """On a Dask worker: the answers to as many cases as fit in a batch's time, and that time."""
+    from distributed import get_worker
+
+    host, began = get_worker(), monotonic()
+    if product[1] != product_digest():
+        found = f"the awe {VERSION} of worker {host.address} differs from this awe {product[0]}"
+        remedy = "Install the same one everywhere, and restart the workers."
+        return pickle.dumps(([Raised(InputError(Problem(Source(), found, remedy)))], 0.0))
+    state = host.state.tasks[host.get_current_task()]
+    pool = _take(token) or Pool(task, 1, timeout)
+    in_time = takewhile(
+        lambda item: not item[0] or monotonic() < began + 2 * _BATCH_TIME,
+        enumerate(pickle.loads(cases)),
+    )
+    answers = [answer for _, answer in pool.stream(in_time, lambda: state.state != "cancelled")]
+    with _idle_lock:
+        _idle_pools.append((token, pool))
+        while len(_idle_pools) > 2 * host.state.nthreads:  # left by drivers that were killed
+            _idle_pools.pop(0)[1].close()
+    return pickle.dumps((answers, monotonic() - began))
+
+
+def _take(token: str) -> Pool | None:
+    with _idle_lock:
+        tokens = [held for held, _ in _idle_pools]
+        return _idle_pools.pop(tokens.index(token))[1] if token in tokens else None
+
+
+def _release(token: str) -> None:
+    while pool := _take(token):
+        pool.close()

@@ -1,0 +1,54 @@
+"""Line drawings of a few of a study's kites, which its figures set side by side."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from awe.core.arrays import Floats
+from awe.structure.system import SystemStructure
+
+MAX_DRAWINGS = 6
+_MOST_LINES = 2000
+
+
+def drawing_variables(systems: Mapping[int, SystemStructure]) -> dict[str, Any]:
+    """Of those that differ, by their case's place in the flat table. Nothing if none differ."""
+    drawn: dict[int, tuple[Floats, Floats]] = {}
+    for case, system in systems.items():
+        strokes = _strokes(system)
+        if strokes and not any(all(map(_are_alike, strokes, other)) for other in drawn.values()):
+            drawn[case] = strokes
+    if len(drawn) < 2:
+        return {}
+    variables: dict[str, Any] = {"drawn_case": ("drawing", list(drawn))}
+    for name, parts in zip(("wing", "bridle"), zip(*drawn.values(), strict=True), strict=True):
+        ends_b = np.full((len(parts), max(1, *map(len, parts)), 2, 3), np.nan)
+        for row, part in zip(ends_b, parts, strict=True):
+            row[: len(part)] = part
+        dims = "drawing", f"{name}_stroke", "stroke_end", "stroke_axis"
+        variables[f"drawn_{name}_b"] = dims, ends_b, {"units": "m"}
+    return variables
+
+
+def _strokes(system: SystemStructure) -> tuple[Floats, Floats] | None:
+    """The ends of the first wing's edges and chords, and of the lines, in its body frame."""
+    wing = next((wing for wing in system.wings.values() if wing.surface_b), None)
+    if not (wing and wing.surface_b):
+        return None
+    edges = []
+    for surface in wing.surface_b.with_companions:
+        le, te = surface.sections.le, surface.sections.te
+        edges += [np.stack(ends, 1) for ends in ((le, te), (le[:-1], le[1:]), (te[:-1], te[1:]))]
+    in_tethers = {name for tether in system.tethers.values() for name in tether.segments}
+    ends_w = [
+        [system.points[end].pos_w for end in (line.point_i, line.point_j)]
+        for name, line in system.segments.items()
+        if name not in in_tethers and not {line.point_i, line.point_j} <= set(wing.points)
+    ]
+    lines_b = (np.reshape(ends_w[:_MOST_LINES], (-1, 2, 3)) - wing.pos_w) @ wing.R_b_to_w
+    return np.concatenate(edges), lines_b
+
+
+def _are_alike(one: Floats, other: Floats) -> bool:
+    return one.shape == other.shape and np.allclose(one, other, atol=1e-3)

@@ -1,0 +1,174 @@
+"""What all studies share: run the cases that are not yet on disk, and gather the outcomes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any, Self
+
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.files import cache_root, require_writable
+from awe.core.version import VERSION
+from awe.io.case_store import CaseStore, Outcome, StoreInUse
+from awe.io.results import RESULT_FORMAT, write_result
+from awe.studies.drawings import MAX_DRAWINGS, drawing_variables
+from awe.studies.fingerprint import file_digest
+from awe.studies.job import Job
+from awe.studies.model import ModelInput
+from awe.studies.plan import Inputs, Plan
+from awe.studies.pool import Lost
+from awe.studies.results import SETTLED, WITH_RESULTS, entries_of, spans
+from awe.studies.runner import Progress, Runner
+from awe.studies.table import dataset_of, require_room, write_cases
+from awe.studies.tasks import TaskInput
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+OUTPUT_SUFFIXES = (".nc", ".csv")
+STORE_SUFFIX = ".cases"
+
+
+class Study:
+    """Use it in a `with` block. Its keywords are those of `awe.sweep`.
+
+    `plan` holds the cases, or some that stand for them.
+    """
+
+    def __init__(
+        self,
+        system: ModelInput | None,
+        task: TaskInput,
+        plan: Plan,
+        *,
+        overrides: Mapping[str, Any] | None = None,
+        output: str | Path | None = None,
+        keep: str | Sequence[str] = (),
+        fresh: bool = False,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        timeout: float | None = None,
+        allow_plugin_files: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        self._output = Path(output) if output else None
+        if self._output:
+            if self._output.suffix.lower() not in OUTPUT_SUFFIXES:
+                found, remedy = "a study cannot be written as this", "End its name in .nc or .csv."
+                raise InputError(Problem(Source(str(output)), found, remedy))
+            require_writable(self._output)
+        self.job = Job(system, task, plan.names, overrides or {}, allow_plugin_files)
+        self.job.prepare(plan)
+        self._overrides = json.dumps(overrides or {}, default=str)
+        self._keep, self._fresh = [keep] if isinstance(keep, str) else list(keep), fresh
+        timeout = self.job.task.timeout if timeout is None else timeout
+        self._runner = Runner(workers, progress, scheduler=scheduler, timeout=timeout)
+        self.progress = progress
+        self._counts: Counter[str] = Counter()
+        self._is_checked = False
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            stack.enter_context(self._runner)
+            self._store = self._open_store()
+            stack.callback(self._store.close)
+            if self._fresh or self._store.is_stale(file_digest):
+                self._store.forget()
+            self._closing = stack.pop_all()
+        return self
+
+    def __exit__(self, error: object, *_: object) -> None:
+        self._closing.close()
+        # Without an output, cases are kept only for a study that was cut short.
+        if self._store.path and not self._output and not (error and self._counts):
+            self._store.path.unlink(missing_ok=True)
+
+    def run(self, cases: Plan | Sequence[Inputs], is_all: bool = True) -> None:
+        """Each case is on disk as soon as it ends. `is_all` says that no more will follow."""
+        began, before = monotonic(), self._counts.copy()
+
+        def pending() -> Iterator[tuple[bytes, Inputs]]:
+            for inputs in cases:
+                stored = self._store.get(key := self.job.key(inputs))
+                if stored and stored.status in SETTLED:
+                    self._note(stored, "reused", len(cases))
+                else:
+                    yield key, inputs
+
+        for key, answer in self._runner.stream(self.job, pending()):
+            outcome, reads = (Outcome(*answer), []) if isinstance(answer, Lost) else answer
+            self._store.put(key, outcome, reads)
+            self._note(outcome, "run", len(cases))
+            if self.progress and is_all:
+                self.progress(
+                    _progress_line(self._counts - before, len(cases), monotonic() - began)
+                )
+
+    def outcome(self, inputs: Inputs) -> Outcome:
+        """Of a case that has been run."""
+        stored = self._store.get(self.job.key(inputs))
+        assert stored is not None
+        return stored
+
+    def dataset(self, plan: Plan, kind: str, drawn: Iterable[int] | None = None) -> "xr.Dataset":
+        """Of cases that have been run. `drawn` are those whose kites are to be compared."""
+        result = dataset_of(plan, map(self.outcome, plan), self._keep)
+        if (result["status"].values == "invalid").all():
+            first = result["reason"].values.flat[0]
+            raise InputError(Problem(Source(), "No case has usable input", first))
+        systems = {}
+        for index in plan.some(MAX_DRAWINGS) if drawn is None else drawn:
+            if self.job.model and result["status"].values.flat[index] in SETTLED:
+                with suppress(InputError):
+                    systems[index] = self.job.system(plan[index])
+        return result.assign(drawing_variables(systems)).assign_attrs(
+            kind=kind,
+            format_version=RESULT_FORMAT,
+            awe_version=VERSION,
+            input=self.job.base().to_yaml() if self.job.model else "",
+            task=self.job.task.name,
+            overrides=self._overrides,
+            keep=json.dumps(self._keep),
+            headline=json.dumps(self._keep or list(self.job.task.headline)),
+            reused=self._counts["reused"],
+        )
+
+    def saved(self, result: "xr.Dataset") -> "xr.Dataset":
+        """Write it to the output, if there is one."""
+        if self._output:
+            if self._output.suffix.lower() == ".nc":
+                write_result(result, self._output)
+            else:
+                write_cases(result, self._output)
+        return result
+
+    def _note(self, outcome: Outcome, how: str, cases: int) -> None:
+        self._counts[how] += 1
+        if outcome.status not in WITH_RESULTS:
+            self._counts["failed"] += 1
+        elif not self._is_checked:  # so that a slip shows now, and not after hours
+            self._is_checked = True
+            sizes = {
+                e.name: span.stop - span.start for e, span in spans(entries_of(outcome.layout))
+            }
+            for name in set(self._keep) - sizes.keys():
+                found = f"{name!r} is no result"
+                raise InputError(Problem(Source(path="keep"), found, suggest(name, sizes)))
+            require_room(cases * sum(sizes[name] for name in self._keep or sizes))
+
+    def _open_store(self) -> CaseStore:
+        fingerprint = self.job.fingerprint()
+        if self._output:
+            return CaseStore(self._output.with_suffix(STORE_SUFFIX), fingerprint)
+        with suppress(StoreInUse, OSError):
+            return CaseStore(cache_root() / "studies" / f"{fingerprint.hex()}.cases", fingerprint)
+        return CaseStore(None, fingerprint)
+
+
+def _progress_line(counts: Counter[str], cases: int, seconds: float) -> str:
+    done = counts["run"] + counts["reused"]
+    left = timedelta(seconds=round(seconds / counts["run"] * (cases - done)))
+    return f"{done:,} of {cases:,} cases, {counts['failed']:,} failed, {left} to go  "

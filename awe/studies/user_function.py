@@ -1,0 +1,45 @@
+"""A user's function in a Python file, and what to say when it fails."""
+
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from awe.core.errors import InputError, Problem, Source, suggest
+from awe.io.text import require_file
+from awe.studies.fingerprint import is_installed_file
+
+
+def function_in_file(text: str) -> Callable[..., Any]:
+    """From `file.py:function`. The file may import the modules beside it."""
+    file, _, name = text.rpartition(":") if ".py:" in text else (text, "", "")
+    at, path = Source(path="task"), Path(file).absolute()
+    require_file(Path(file), at)
+    module = ModuleType(f"awe_task_{path.stem}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        with redirect_stdout(sys.stderr):
+            # Not imported: cached bytecode misses an edit within the same second.
+            exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        found = f"{file!r} could not be loaded: {describe(error)}"
+        raise InputError(Problem(at, found, "Mend it.")) from error
+    if not callable(function := vars(module).get(name)):
+        known = [key for key, value in vars(module).items() if isinstance(value, FunctionType)]
+        remedy = f"Write {file}:FUNCTION. {suggest(name, known)}"
+        raise InputError(Problem(at, f"{file!r} has no function {name!r}", remedy))
+    return function
+
+
+def describe(error: BaseException) -> str:
+    """The exception, and the last line of the user's code that it passed."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not is_installed_file(frame.filename)]
+    place = f" ({Path(theirs[-1].filename).name}:{theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {error}{place}"
