@@ -48,27 +48,33 @@ class _Flight(NamedTuple):
 
 @dataclass(frozen=True)
 class VortexCoupling:
-    """Sets the parameters of `law`, which has one row for each panel of `surfaces`."""
+    """Sets the parameters of `law`, which has one row for each panel of `surfaces`.
+
+    They begin at `first_row`.
+    """
 
     law: Law
     surfaces: tuple[Surface, ...]
+    leading_edges_w: list[Floats]
+    """Of each surface, at the start."""
     incidence: Floats
     """By panel, the angle of attack that it has besides that of its corners."""
     flap_gains: dict[int, Floats]
     """By scalar node and panel, the flap angle for a value of one."""
-    name: str = "the circulation of the wing"
+    first_row: int
+    name: str
 
     def bind(self, machine: Machine) -> tuple[Routine, dict[str, Any]]:
-        lattice = make_lattice(self.surfaces)
+        lattice = make_lattice(self.surfaces, self.leading_edges_w)
         lattice.panels["incidence"] = self.incidence
         count = len(lattice.panels)
-        tolerance = machine.tolerance
+        tolerance, own = machine.tolerance, slice(self.first_row, self.first_row + count)
         clock = (-math.inf, _LAG_PER_TOLERANCE * tolerance, _RESIDUAL_PER_TOLERANCE * tolerance)
         flight = _Flight(
             lattice=lattice,
             nodes=machine.nodes,
-            carriers=machine.model.tables[self.law].index,
-            rows=machine.rows[self.law][list(self.law.parameters)],
+            carriers=machine.model.tables[self.law].index[own],
+            rows=machine.rows[self.law][list(self.law.parameters)][own],
             accepted=np.zeros(count),
             downwash=np.zeros(count),
             headings=np.zeros((count, 3)),
@@ -77,7 +83,8 @@ class VortexCoupling:
             clock=np.array([clock], _CLOCK),
         )
         held = {"circulation": lattice.circulation, "accepted_circulation": flight.accepted}
-        return Routine(couple, flight), held
+        suffix = f"_{self.first_row}" if self.first_row else ""
+        return Routine(couple, flight), {name + suffix: array for name, array in held.items()}
 
 
 def couple(pointer: Any, task: int, time: float) -> int:

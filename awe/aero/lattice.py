@@ -120,8 +120,12 @@ class Lattice(NamedTuple):
     solver: Records
 
 
-def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
-    """A lattice at rest, with the surfaces' edges as they are meshed."""
+def make_lattice(surfaces: Sequence[Surface], placed: Sequence[Floats] = ()) -> Lattice:
+    """A lattice at rest, with the surfaces' edges as they are meshed.
+
+    Surfaces that are meshed in different frames give their leading edges in one, as `placed`.
+    """
+    placed = placed or [surface.le for surface in surfaces]
     count = sum(surface.panels for surface in surfaces)
     panels = np.zeros(count, PANEL)
     panels["density"] = 1.225
@@ -131,7 +135,7 @@ def make_lattice(surfaces: Sequence[Surface]) -> Lattice:
     for index, surface in enumerate(surfaces):
         own = panels[first : first + surface.panels]
         _describe(own, surface)
-        _inset_free_tips(own, surface, surfaces)
+        _inset_free_tips(own, placed[index], np.concatenate(placed))
         own["surface"] = index
         own["edge"] = first + index + np.arange(surface.panels)
         own["first_table"] += sum(map(len, tables[:index]))
@@ -167,15 +171,14 @@ def _describe(panels: Records, surface: Surface) -> None:
     panels["stall_reach"] = np.clip(0.1 * tables.steepest_loss, 0.5, 1.5)
 
 
-def _inset_free_tips(panels: Records, surface: Surface, surfaces: Sequence[Surface]) -> None:
+def _inset_free_tips(panels: Records, le: Floats, edges: Floats) -> None:
     """n equal panels act as a wing half a panel wider, which has 1/n too little induced drag.
 
     The inset is the one that gives an elliptic loading its exact drag. Cosine spacing needs none.
     """
-    edges = np.concatenate([other.le for other in surfaces])
     for tip, inboard, place in ((0, 1, panels["place"][0]), (-1, -2, 1 - panels["place"][-1])):
-        width = np.linalg.norm(surface.le[tip] - surface.le[inboard])
-        is_free = (np.linalg.norm(edges - surface.le[tip], axis=1) < 0.75 * width).sum() == 1
+        width = np.linalg.norm(le[tip] - le[inboard])
+        is_free = (np.linalg.norm(edges - le[tip], axis=1) < 0.75 * width).sum() == 1
         panels["tip_inset"][tip] = is_free * _TIP_INSET * min(4 * place - 1, 1)
 
 

@@ -46,6 +46,11 @@ class Channels:
         self.all = [*(channel for group in groups for channel in group()), *joints, *craft]
         self.by_name = {channel.name: channel for channel in self.all}
 
+    def add(self, channel: Channel, **labels: list[str]) -> None:
+        self.all.append(channel)
+        self.by_name[channel.name] = channel
+        self.labels |= labels
+
     def _nodes(self, field: str, nodes: Iterable[int]) -> Ints:
         return self._machine.places(self._machine.nodes[field])[list(nodes)]
 

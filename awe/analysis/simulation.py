@@ -17,7 +17,7 @@ from awe.analysis.settle import settle
 from awe.analysis.snapshot import Snapshot, load_snapshot
 from awe.analysis.view import Moment, View
 from awe.control.agent import SAME_TIME, Agent, RunEnded
-from awe.control.autopilot import Autopilot
+from awe.control.autopilot import autopilots_of
 from awe.control.inputs import Inputs
 from awe.control.pacing import Pacer
 from awe.control.plugins import mount
@@ -28,6 +28,7 @@ from awe.engine.model import State
 from awe.io.commands import Series
 from awe.io.results import RESULT_FORMAT
 from awe.solvers.choice import make_stepper
+from awe.structure.farm import kites_of
 from awe.structure.lower import lower
 from awe.structure.system import SystemStructure
 
@@ -91,10 +92,15 @@ class Simulation:
         self.machine = machine = self.stepper.machine
         self.inputs = inputs = Inputs(lowering, machine)
         channels = Channels(lowering, machine)
-        self.autopilot: Autopilot | None = None
+        self._clearance = None
+        if len(system.wings) > 1 and len(kites_of(system)) > 1:
+            from awe.analysis.clearance import PAIRS, Clearance
+
+            self._clearance = Clearance(lowering, machine)
+            channels.add(self._clearance.channel, pair=list(PAIRS))
+        self.autopilots = autopilots_of(system, machine, start, inputs)
+        self.autopilot = self.autopilots[0] if self.autopilots else None
         self._cycles: CycleLog | None = None
-        if system.control and system.control.mode != "none":
-            self.autopilot = Autopilot(system, machine, start, inputs)
         if self.autopilot and self.autopilot.cycle:
             from awe.analysis import cycles
 
@@ -103,11 +109,13 @@ class Simulation:
         agents = {
             "schedules": inputs.schedules,
             "autopilot": self.autopilot,
+            **{f"autopilot {k}": pilot for k, pilot in enumerate(self.autopilots[1:], 2)},
             **{f"station {name}": station for name, station in inputs.stations.items()},
             "inputs": inputs,
             "craft": inputs.fleet,
             "weather": inputs.weather,
             "cycles": self._cycles,
+            "clearance": self._clearance,
         }
         self._agents: dict[str, Agent] = {name: agent for name, agent in agents.items() if agent}
         self._moment = Moment(machine.memory)
@@ -196,6 +204,11 @@ class Simulation:
         return self._cycles.rows if self._cycles else []
 
     @property
+    def closest_approach(self) -> dict[str, dict[str, Any]]:
+        """In a farm so far: by pair, its `distance`, its `time` and what it was `between`."""
+        return self._clearance.closest if self._clearance else {}
+
+    @property
     def state(self) -> State:
         """Give it as `start` to a new Simulation of this system, whose time begins at zero."""
         return self.machine.state(self.time)
@@ -237,6 +250,7 @@ class Simulation:
             "steps": self.stepper.control["steps"].item(),
             "real_time_factor": self.real_time_factor,
             "input": self._input,
+            **{f"closest_{pair}": at["distance"] for pair, at in self.closest_approach.items()},
         }
 
     def _advance(self, end: float) -> None:

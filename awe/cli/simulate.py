@@ -122,6 +122,8 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
     }
     if simulation.cycles:
         summary["cycles"] = simulation.cycles
+    if simulation.closest_approach:
+        summary["closest_approach"] = simulation.closest_approach
     if simulation.status in ("failed", "interrupted"):
         return summary
     summary["tether_force"] = dict(zip(system.tethers, simulation["tether_force"], strict=True))
@@ -157,6 +159,9 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
             f"azimuth {wing['azimuth']:.1f}°, "
             f"with alpha {wing['alpha']:.1f}° in {wing['apparent_speed']:.1f} m/s of air."
         )
+    for at in summary.get("closest_approach", {}).values():
+        parts = " and ".join(at["between"])
+        lines.append(f"Closest approach of {parts}: {at['distance']:.1f} m, at {at['time']:.2f} s.")
     for name, craft in list(summary.get("craft", {}).items())[:_MOST_CRAFT_SHOWN]:
         place = ", ".join(f"{x:.2f}" for x in craft["pos_w"])
         lines.append(f"Craft {name!r} is at ({place}) m, at {math.hypot(*craft['vel_w']):.2f} m/s.")

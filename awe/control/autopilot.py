@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 
 from awe.control.agent import PERIOD, SLOW_PERIOD, next_tick
-from awe.control.bearings import Bearings, BearingSensor, wrap
+from awe.control.bearings import Bearings, BearingSensor, bearing_nodes, wrap
 from awe.control.depower import TRIAL_DEPOWER, Depower
 from awe.control.guidance import Aim, parked
 from awe.control.inputs import Inputs
 from awe.control.pattern import Pattern
 from awe.control.pumping import Cycle
-from awe.control.response import alpha_gain, lift_range, turn_rate_gain
+from awe.control.response import Trial, alpha_gains, lift_range, turn_rate_gains
 from awe.control.steering import TRIAL_STEERING, Steering, travel_of
 from awe.engine.machine import Machine
 from awe.engine.model import State
+from awe.spec.control import Control
+from awe.structure.controls import parts_flown
 from awe.structure.system import SystemStructure
 
 _CLEARANCE_IN_SPANS = 3.0
@@ -25,31 +27,67 @@ _LOOK_AHEAD = 1.0
 _TICKS_PER_FIT = 20
 
 
+def autopilots_of(
+    system: SystemStructure, machine: Machine, start: State, inputs: Inputs
+) -> list["Autopilot"]:
+    """They measure in short trial flights how their wings answer, and so need no gains."""
+    if not system.controls:
+        return []
+    drives = {drive.name: k for k, drive in enumerate(machine.model.drives)}
+    flown = [parts_flown(system.blueprint.spec, control) for control in system.controls]
+
+    def trial(parts: dict[str, str], key: str, share: float) -> Trial:
+        amount = share * travel_of(system.actuators[parts[key]])
+        return Trial(parts["wing"], drives[parts[key]], amount)
+
+    steerings = [trial(parts, "steering", TRIAL_STEERING) for parts in flown]
+    depowers = [
+        trial(parts, "depower", 2 * TRIAL_DEPOWER)
+        for control, parts in zip(system.controls, flown, strict=True)
+        if control.mode != "park" and parts.get("depower") not in (None, parts["steering"])
+    ]
+    turning = turn_rate_gains(machine.model, start, steerings)
+    pitching = alpha_gains(machine.model, start, depowers)
+    by_wing = {trial.wing: gain for trial, gain in zip(depowers, pitching, strict=True)}
+    return [
+        Autopilot(
+            system, control.replace(**parts), machine, inputs, gain, by_wing.get(parts["wing"])
+        )
+        for control, parts, gain in zip(system.controls, flown, turning, strict=True)
+    ]
+
+
 class Autopilot:
-    """It measures in short trial flights how the wing answers, and so needs no gains."""
+    """`control` names every part that it flies."""
 
     def __init__(
-        self, system: SystemStructure, machine: Machine, start: State, inputs: Inputs
+        self,
+        system: SystemStructure,
+        control: Control,
+        machine: Machine,
+        inputs: Inputs,
+        turn_rate_gain: float,
+        alpha_gain: float | None,
     ) -> None:
-        assert system.control is not None and system.control.steering is not None
-        self._control = control = system.control
-        self._wing = wing = system.wings[control.wing or next(iter(system.wings))]
+        self._control = control
+        self._wing = wing = system.wings[str(control.wing)]
         self._inputs, self._sensor = inputs, BearingSensor(machine, wing.name)
-        self._model, self._start = machine.model, start
+        nodes = bearing_nodes(machine, wing.name)
+        self._wind_w, self._base_vel_w = (
+            machine.nodes["wind"][nodes.origin],
+            machine.nodes["vel"][nodes.base],
+        )
         span = wing.surface_b.span if wing.surface_b else 1.0
-        actuator = system.actuators[system.control.steering]
-        trial = TRIAL_STEERING * travel_of(actuator)
-        gain = turn_rate_gain(machine.model, start, wing.name, self._drive(actuator.name), trial)
-        self.steering = Steering(actuator, gain, span)
+        self.steering = Steering(system.actuators[str(control.steering)], turn_rate_gain, span)
         self._min_height = control.min_height or _CLEARANCE_IN_SPANS * span
         self._pattern = self.depower = self.cycle = None
         if control.mode != "park":
             self._pattern = Pattern(control, self.steering, self._min_height)
-            self.depower = self._find_depower(system)
+            self.depower = self._find_depower(system, alpha_gain)
         if control.mode == "pumping" and self._pattern:
             area = wing.surface_b.projected_area if wing.surface_b else 1.0
             wind = self._sensor.read().wind_speed
-            self.cycle = Cycle(system, inputs, self._pattern, self.depower, area, wind)
+            self.cycle = Cycle(system, control, inputs, self._pattern, self.depower, area, wind)
         self._depowered_to = self.depower.actuator.value if self.depower else None
         self.next_time = 0.0
 
@@ -103,18 +141,11 @@ class Autopilot:
         parts = self.steering, self._pattern, self.depower, self.cycle
         return {type(part).__name__.lower(): part for part in parts if part}
 
-    def _drive(self, name: str) -> int:
-        return [drive.name for drive in self._model.drives].index(name)
-
-    def _find_depower(self, system: SystemStructure) -> Depower | None:
+    def _find_depower(self, system: SystemStructure, gain: float | None) -> Depower | None:
         control, surface = self._control, self._wing.surface_b
-        actuator = system.actuators.get(control.depower or "depower")
-        if not actuator or not surface or actuator.name == control.steering:
+        if gain is None or not surface:
             return None
-        trial = TRIAL_DEPOWER * 2 * travel_of(actuator)
-        gain = alpha_gain(
-            self._model, self._start, self._wing.name, self._drive(actuator.name), trial
-        )
+        actuator = system.actuators[str(control.depower)]
         if not Depower.is_useful(actuator, gain):
             return None
         pumps_with = control.depower_out if control.mode == "pumping" else None
@@ -122,7 +153,10 @@ class Autopilot:
         return Depower(actuator, gain, powered, lift_range(surface))
 
     def _downwind(self, now: Bearings, time: float) -> float:
-        """The azimuth that the mean wind blows towards, at the wing or its figure."""
+        """The azimuth that the mean wind blows towards, at the wing or its figure.
+
+        On a craft it is that of the wind which the craft feels.
+        """
         weather = self._inputs.weather
         direction = weather.direction(time)
         if (table := weather.wind.table) and table.veer:
@@ -133,7 +167,11 @@ class Autopilot:
                 )
             height = self._wing.base_w[2] + now.distance * math.sin(elevation)
             direction += float(np.interp(height, table.heights, np.unwrap(table.veer)))
-        return wrap(direction + math.pi / 2)
+        azimuth = wrap(direction + math.pi / 2)
+        if not self._wing.base_point:
+            return azimuth
+        speed, (east, north, _) = math.hypot(*self._wind_w), self._base_vel_w
+        return math.atan2(speed * math.sin(azimuth) + north, speed * math.cos(azimuth) - east)
 
     def _off_the_ground(self, aim: Aim, now: Bearings) -> Aim:
         """Turn upwards by the shorter way, if the wing is about to be too low."""

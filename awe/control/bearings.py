@@ -23,6 +23,21 @@ class Bearings(NamedTuple):
     wind_speed: float
 
 
+class BearingNodes(NamedTuple):
+    """The nodes of the law `wing_bearings`, in its order."""
+
+    origin: int
+    spin: int
+    nose: int
+    tail: int
+    base: int
+
+
+def bearing_nodes(machine: Machine, wing: str) -> BearingNodes:
+    table = machine.model.tables[wing_bearings]
+    return BearingNodes(*table.index[table.names.index(wing), : len(BearingNodes._fields)].tolist())
+
+
 class BearingSensor:
     def __init__(self, machine: Machine, wing: str) -> None:
         self._outputs = machine.rows[wing_bearings]["outputs"]

@@ -11,6 +11,7 @@ from awe.control.depower import Depower
 from awe.control.inputs import Inputs
 from awe.control.pattern import Pattern
 from awe.control.relief import HALF_DENSITY, MARGIN, Relief
+from awe.spec.control import Control
 from awe.structure.system import SystemStructure
 
 DEFAULT_REEL_OUT_FACTOR = 0.2
@@ -83,14 +84,14 @@ class Cycle:
     def __init__(
         self,
         system: SystemStructure,
+        control: Control,
         inputs: Inputs,
         pattern: Pattern,
         depower: Depower | None,
         area: float,
         wind: float,
     ) -> None:
-        assert system.control is not None
-        self._control = control = system.control
+        self._control = control
         self._inputs, self.pattern, self._depower, self._area = inputs, pattern, depower, area
         self.station = station = inputs.stations[control.winch or next(iter(system.winches))]
         self._winch = winch = station.winch
@@ -105,7 +106,7 @@ class Cycle:
         )
         self._longest = control.max_length or _LENGTH_RATIO * self._shortest
         self._stroke = self._longest - self._shortest
-        weight = system.mass * system.environment.gravity
+        weight = system.mass * system.environment.gravity / len(system.controls)
         self._least = control.min_force or between(weight, 1.0, winch.max_force / 4)
         overrun, phase = FIRST_OVERRUN * self._stroke, Phase.TO_REEL_OUT.value
         self._now = _State(

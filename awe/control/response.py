@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from awe.aero.airfoil import ALPHA_GRID
 from awe.aero.surface import Surface
 from awe.aero.tables import CL, LOWER_STALL, UPPER_STALL
 from awe.control.bearings import Bearings, BearingSensor, wrap
+from awe.core.arrays import Floats
 from awe.engine.machine import Machine
 from awe.engine.model import Model, State
 from awe.solvers.stepper import Stepper
@@ -22,23 +24,43 @@ _SKEWED, _CALMING_TIME = 0.15, 6.0
 _TOLERANCE = 3e-3
 
 
-def turn_rate_gain(model: Model, state: State, wing: str, drive: int, amount: float) -> float:
+class Trial(NamedTuple):
+    """A wing, and the drive that is moved by `amount` each way."""
+
+    wing: str
+    drive: int
+    amount: float
+
+
+class _Sample(NamedTuple):
+    plus: Bearings
+    minus: Bearings
+    apart: float
+    """The difference of the drive."""
+
+
+def turn_rate_gains(model: Model, state: State, trials: list[Trial]) -> list[float]:
     """The turn in radians per metre of air and unit of steering."""
-    turned = steered = 0.0
-    for right, left, apart in _trial(model, state, wing, drive, amount):
-        turned += right.turn_rate - left.turn_rate
-        steered += apart * (right.apparent_speed + left.apparent_speed) / 2
-        if abs(wrap(right.heading - left.heading)) > _LARGE_TURN:
+    turned, steered, turning = np.zeros(len(trials)), np.zeros(len(trials)), set(range(len(trials)))
+    for samples in _flights(model, state, trials):
+        for k in sorted(turning):
+            right, left, apart = samples[k]
+            turned[k] += right.turn_rate - left.turn_rate
+            steered[k] += apart * (right.apparent_speed + left.apparent_speed) / 2
+            if abs(wrap(right.heading - left.heading)) > _LARGE_TURN:
+                turning.remove(k)
+        if not turning:
             break
-    return float(turned / steered) if steered else 0.0
+    return _ratios(turned, steered)
 
 
-def alpha_gain(model: Model, state: State, wing: str, drive: int, amount: float) -> float:
+def alpha_gains(model: Model, state: State, trials: list[Trial]) -> list[float]:
     """The change in angle of attack, in radians per unit of an actuator."""
-    pitched = moved = 0.0
-    for more, less, apart in _trial(model, state, wing, drive, amount):
-        pitched, moved = pitched + more.alpha - less.alpha, moved + apart
-    return float(pitched / moved) if moved else 0.0
+    pitched, moved = np.zeros((2, len(trials)))
+    for samples in _flights(model, state, trials) if trials else ():
+        pitched += [sample.plus.alpha - sample.minus.alpha for sample in samples]
+        moved += [sample.apart for sample in samples]
+    return _ratios(pitched, moved)
 
 
 def lift_range(surface: Surface) -> tuple[float, float]:
@@ -51,14 +73,16 @@ def lift_range(surface: Surface) -> tuple[float, float]:
     return float(np.interp(0, lift, ALPHA_GRID[attached])), float(high)
 
 
-def _trial(
-    model: Model, state: State, wing: str, drive: int, amount: float
-) -> Iterator[tuple[Bearings, Bearings, float]]:
-    """Two short flights, with a drive moved each way. Yields their bearings and its difference."""
+def _ratios(answers: Floats, causes: Floats) -> list[float]:
+    return np.divide(answers, causes, out=np.zeros(len(causes)), where=causes != 0).tolist()
+
+
+def _flights(model: Model, state: State, trials: list[Trial]) -> Iterator[list[_Sample]]:
+    """Two short flights, with the drives moved each way. All kites of a farm are tried at once."""
     machines = [Machine(replace(model, floors=[]), state, _TOLERANCE) for _ in range(2)]
     steppers = [Stepper(machine, state.t, ESDIRK3, _TOLERANCE) for machine in machines]
-    plus, minus = (BearingSensor(machine, wing) for machine in machines)
-    if abs((placed := plus.read()).sideslip) > _SKEWED:
+    sensors = [[BearingSensor(machine, trial.wing) for machine in machines] for trial in trials]
+    if abs((placed := sensors[0][0].read()).sideslip) > _SKEWED:
         # A wing that is placed across the wind would mislead. So turn the wind, and let it calm.
         for machine, stepper in zip(machines, steppers, strict=True):
             air = machine.arrays.air[0]
@@ -67,11 +91,16 @@ def _trial(
             air["level_veers"] = 0
             stepper.restart()
             stepper.advance(stepper.time + _CALMING_TIME)
-    node, neutral = machines[0].drives[["node", "end_value"]].item(drive)
-    for machine, sign in zip(machines, (1, -1), strict=True):
-        machine.command(drive, neutral + sign * amount, steppers[0].time, _INTERVAL)
+    nodes = [machines[0].drives["node"][trial.drive] for trial in trials]
+    for _, drive, amount in trials:
+        neutral = machines[0].drives["end_value"].item(drive)
+        for machine, sign in zip(machines, (1, -1), strict=True):
+            machine.command(drive, neutral + sign * amount, steppers[0].time, _INTERVAL)
     for _ in range(_SAMPLES):
         for stepper in steppers:
             stepper.advance(stepper.time + _INTERVAL)
-        high, low = (machine.nodes["pos"][node, 0] for machine in machines)
-        yield plus.read(), minus.read(), high - low
+        high, low = (machine.nodes["pos"][nodes, 0] for machine in machines)
+        yield [
+            _Sample(plus.read(), minus.read(), apart)
+            for (plus, minus), apart in zip(sensors, high - low, strict=True)
+        ]

@@ -4,18 +4,18 @@ from typing import Any
 
 from awe.symbolic.law import law
 from awe.symbolic.lazy import sym
-from awe.symbolic.ports import Frame, Point, Triple
+from awe.symbolic.ports import Frame, Point
 from awe.symbolic.terms import Output, norm, vector
 
 
 @law
-def wing_bearings(wing: Frame, nose: Point, tail: Point, *, base: Triple) -> Any:
-    """Angles seen from `base`, and the flow at the middle of the centre chord.
+def wing_bearings(wing: Frame, nose: Point, tail: Point, base: Point) -> Any:
+    """Angles and speeds seen from `base`, and the flow at the middle of the centre chord.
 
     Azimuth is clockwise from east. Heading and course are zero towards zenith, and positive
     towards growing azimuth.
     """
-    offset = wing.pos - base
+    offset, velocity = wing.pos - base.pos, wing.vel - base.vel
     radial = offset / norm(offset)
     sideways = vector(offset[1], -offset[0], 0)
     upwards = sideways.cross(radial)
@@ -28,11 +28,11 @@ def wing_bearings(wing: Frame, nose: Point, tail: Point, *, base: Triple) -> Any
         Output("elevation", sym.atan2(offset[2], norm(sideways)), "rad"),
         Output("azimuth", sym.atan2(-offset[1], offset[0]), "rad"),
         Output("heading", sym.atan2(forwards.dot(sideways), forwards.dot(upwards)), "rad"),
-        Output("course", sym.atan2(wing.vel.dot(sideways), wing.vel.dot(upwards)), "rad"),
+        Output("course", sym.atan2(velocity.dot(sideways), velocity.dot(upwards)), "rad"),
         Output("turn_rate", wing.omega.dot(radial), "rad/s"),
-        Output("crossing_speed", norm(wing.vel.cross(radial)), "m/s"),
+        Output("crossing_speed", norm(velocity.cross(radial)), "m/s"),
         Output("alpha", sym.atan2(flow.dot(chord.cross(span)), flow.dot(chord)), "rad"),
         Output("sideslip", sym.atan2(flow.dot(span), norm(flow.cross(span))), "rad"),
         Output("apparent_speed", norm(flow), "m/s"),
-        Output("wind_speed", norm(wing.wind), "m/s"),
+        Output("wind_speed", norm(wing.wind - base.vel), "m/s"),
     )

@@ -88,6 +88,10 @@ class Control(Spec):
         return self
 
 
+class FurtherControl(Control, Part):
+    """The autopilot of a further kite. It names its `wing`, and its `depower` and `winch`."""
+
+
 class PluginUse(Part):
     """A class of yours whose `work` is called while the system runs."""
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from awe.core.located import Items, Record, join_path
 from awe.spec.base import Name, Spec, nested_specs
 from awe.spec.bodies import Body, Station, Transform, Wing
-from awe.spec.control import Control, PluginUse
+from awe.spec.control import Control, FurtherControl, PluginUse
 from awe.spec.environment import Environment
 from awe.spec.flexible import ElasticJoint, Mode, TimoshenkoJoint, Tube
 from awe.spec.frames import Frame, Integration, Node, Run, Shape
@@ -77,6 +77,7 @@ class SystemSpec(Spec):
     plugins: tuple[PluginUse, ...] = ()
     control: Control | None = None
     """The autopilot. Unset: none."""
+    autopilots: tuple[FurtherControl, ...] = ()
     integrator: Integration = Field(default_factory=Integration)
     """How it is stepped in time."""
     run: Run = Field(default_factory=Run)
@@ -98,6 +99,11 @@ class SystemSpec(Spec):
     @property
     def spans(self) -> tuple[ElasticJoint | TimoshenkoJoint | Tube, ...]:
         return (*self.elastic_joints, *self.timoshenko_joints, *self.tubes)
+
+    @property
+    def controls(self) -> list[Control]:
+        """Every autopilot that is switched on."""
+        return [row for row in (self.control, *self.autopilots) if row and row.mode != "none"]
 
     def rows(self) -> Iterator[Spec]:
         """Every row of every block, and the autopilot."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from awe.core.errors import Problem, refuse, suggest
+from awe.spec.control import Control
 from awe.spec.provenance import Provenance
 from awe.spec.system import SystemSpec
 
@@ -52,12 +53,28 @@ def _check_winches(spec: SystemSpec) -> Iterator[Problem]:
 
 
 def _check_autopilot(spec: SystemSpec) -> Iterator[Problem]:
-    control = spec.control
-    if not control or control.mode == "none":
-        return
-    if not control.steering or not spec.wings:
-        remedy = "Define a wing, and name the actuator that turns it in 'steering'."
-        yield Problem(control.at("mode"), "the autopilot has nothing to steer", remedy)
-    if control.mode == "pumping" and not spec.winches:
-        remedy = "Add one to 'winches'."
-        yield Problem(control.at("mode"), "pumping cycles need a winch", remedy)
+    flown: set[str] = set()
+    for control in spec.controls:
+        if not control.steering or not spec.wings:
+            remedy = "Define a wing, and name the actuator that turns it in 'steering'."
+            yield Problem(control.at("mode"), "the autopilot has nothing to steer", remedy)
+        if control.mode == "pumping" and not spec.winches:
+            remedy = "Add one to 'winches'."
+            yield Problem(control.at("mode"), "pumping cycles need a winch", remedy)
+        parts = parts_flown(spec, control)
+        for key, name in parts.items():
+            if f"{control.REFERS_TO[key]} {name}" in flown:
+                found = f"another autopilot already has the {key} {name!r}"
+                yield Problem(control.at(key), found, f"Give this one a {key!r} of its own.")
+        flown |= {f"{control.REFERS_TO[k]} {name}" for k, name in parts.items()}
+
+
+def parts_flown(spec: SystemSpec, control: Control) -> dict[str, str]:
+    """By its keys, the parts that an autopilot names or takes by default."""
+    usual = {
+        "wing": spec.wings[:1],
+        "winch": spec.winches[:1] if control.mode == "pumping" else (),
+        "depower": [row for row in spec.actuators if row.name == "depower"],
+    }
+    found = {key: rows[0].name for key, rows in usual.items() if rows}
+    return found | {key: name for key in control.REFERS_TO if (name := getattr(control, key))}

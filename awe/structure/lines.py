@@ -58,16 +58,14 @@ class Lines:
         }
 
     def _winch(self, row: spec.Winch) -> parts.Winch:
-        control = self.plan.spec.control
-        pumps = control and control.mode == "pumping"
+        whole = self.plan.spec
+        pumped = [c.winch or whole.winches[0].name for c in whole.controls if c.mode == "pumping"]
         limits = {key: getattr(row, key) for key in _WINCH_LIMITS}
         ideal = row.mode == "speed" or (row.mode == "torque" and not row.max_acceleration)
         governed = (
             not ideal
             or any((row.max_force, row.max_speed, row.max_power, row.efficiency < 1))
-            or bool(
-                control and pumps and row.name == (control.winch or self.plan.spec.winches[0].name)
-            )
+            or row.name in pumped
         )
         limits = {key: limit or math.inf for key, limit in limits.items()}
         return parts.of(parts.Winch, row, governed=governed, **limits)

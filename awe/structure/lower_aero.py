@@ -11,6 +11,7 @@ from awe.aero.surface import Surface
 from awe.core.arrays import Floats
 from awe.engine.builder import FrameNodes
 from awe.laws.panel import apparent_mass, vortex_panel
+from awe.structure.farm import kites_of
 from awe.structure.lower_twist import twisting_edges, twists
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Wing
@@ -22,10 +23,21 @@ _CORNERS = ("le_a", "te_a", "le_b", "te_b")
 
 
 def lower_aerodynamics(lowering: Lowering) -> None:
-    wings = lowering.system.wings.values()
-    parts = [(w, part) for w in wings if w.surface_b for part in w.surface_b.with_companions]
-    if not (parts and lowering.builder.air["density"].any()):
-        return
+    """Surfaces feel each other's vortices, except those of the separate kites of a farm."""
+    system = lowering.system
+    kites = kites_of(system) if len(system.wings) > 1 else []
+    kite_of = {wing: k for k, kite in enumerate(kites) for wing in kite.wings if len(kites) > 1}
+    groups: dict[int | None, list[tuple[Wing, Surface]]] = defaultdict(list)
+    for wing in system.wings.values():
+        if wing.surface_b and lowering.builder.air["density"].any():
+            groups[kite_of.get(wing.name)] += [(wing, s) for s in wing.surface_b.with_companions]
+    first_row = 0
+    for parts in groups.values():
+        _lower_lattice(lowering, parts, first_row)
+        first_row += sum(surface.panels for _, surface in parts)
+
+
+def _lower_lattice(lowering: Lowering, parts: list[tuple[Wing, Surface]], first_row: int) -> None:
     count = sum(surface.panels for _, surface in parts)
     incidence, first = np.zeros(count), 0
     flap_gains: dict[int, Floats] = defaultdict(lambda: np.zeros(count))
@@ -38,8 +50,10 @@ def lower_aerodynamics(lowering: Lowering) -> None:
             # Panels stay in the plane of their points, so that their loads reach them exactly.
             incidence[own] = surface.billow_incidence
     surfaces = tuple(surface for _, surface in parts)
-    coupling = VortexCoupling(vortex_panel, surfaces, incidence, dict(flap_gains))
-    lowering.builder.couplings.append(coupling)
+    name = f"the circulation of wing {parts[0][0].name!r}"
+    edges_w = [wing.pos_w + surface.le @ wing.R_b_to_w.T for wing, surface in parts]
+    given = surfaces, edges_w, incidence, dict(flap_gains), first_row, name
+    lowering.builder.couplings.append(VortexCoupling(vortex_panel, *given))
 
 
 def _lower_panels(lowering: Lowering, wing: Wing, surface: Surface) -> None:

@@ -57,9 +57,9 @@ def lower_wings(lowering: Lowering) -> None:
         frame = lowering.frames[wing.name]
         if np.allclose(wing.pos_w, wing.base_w):  # as in a wind tunnel: go by the wing itself
             frame = frame._replace(origin=nose)
-        lowering.builder.add(
-            wing_bearings, wing.name, wing=frame, nose=nose, tail=tail, base=wing.base_w
-        )
+        builder, moving = lowering.builder, wing.base_point
+        base = lowering.points[moving] if moving else builder.fixed(wing.base_w)
+        builder.add(wing_bearings, wing.name, wing=frame, nose=nose, tail=tail, base=base)
         _watch_ground(lowering, wing)
     for point in lowering.system.points.values():
         _damp_against_wing(lowering, point)

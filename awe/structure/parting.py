@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.rotations import quaternion_of
 from awe.spec.bodies import Body
+from awe.spec.control import FurtherControl
 from awe.spec.joints import Attachment, Joint
+from awe.spec.points import ZERO
 from awe.spec.system import BLOCKS, SystemSpec
+from awe.structure.controls import parts_flown
 from awe.structure.mechanism import cad_pose_w
 from awe.structure.names import renamed
 
@@ -84,21 +87,36 @@ def attached(host: SystemSpec, guest: "SystemStructure", how: Attachment) -> Sys
                 pos, rot = tuple(place[:3, 3]), tuple(quaternion_of(place[:3, :3]))
                 locks.append(lock.replace(parent_pos=pos, parent_rot=rot))
                 blocks[block][k] = row.replace(type="DYNAMIC")
+    # A fixed point that a transform moved rides a body that is moved as far.
+    shifted, holders = {ZERO: name}, {}
+    for point in guest.points.values():
+        if point.type == "STATIC":
+            shift = tuple((point.pos_w - point.pos_cad).round(9).tolist())
+            holders[prefix + point.name] = shifted.setdefault(shift, f"{name}_{len(shifted)}")
+    for shift, body in list(shifted.items())[1:]:
+        locks.append(mount.replace(name=body, parent=name, child=body, parent_pos=shift))
     changes: dict[str, Any] = {
         "joints": lambda row: row.replace(parent=row.parent or name),
         "nodes": lambda row: row.replace(body=row.body or name),
         "shapes": lambda row: row.replace(body=row.body or name),
         "transforms": lambda row: row.replace(base_pos=None),
         "points": lambda row: (
-            row.replace(type="BODY_STATIC", body=name, wing=None)
-            if row.type == "STATIC" and not row.body
+            row.replace(type="BODY_STATIC", body=holders[row.name], wing=None)
+            if row.name in holders
             else row
         ),
     }
     blocks |= {block: list(map(change, blocks[block])) for block, change in changes.items()}
     blocks["joints"][:0] = locks
-    blocks["bodies"].insert(0, Body.derived(how, name=name, pos=(0.0, 0.0, 0.0)))
-    control = host.control or (spec.control and renamed(spec.control, lambda *ref: prefix + ref[2]))
+    blocks["bodies"][:0] = [Body.derived(how, name=body, pos=ZERO) for body in shifted.values()]
+    control = host.control
+    if spec.control:
+        named = spec.control.replace(**parts_flown(spec, spec.control))
+        own = renamed(named, lambda *reference: prefix + reference[2])
+        if control:
+            further = FurtherControl.derived(own, name=f"{prefix}control", **dict(own))
+            blocks["autopilots"].insert(0, further)
+        control = control or own
     merged = {block: (*getattr(host, block), *rows) for block, rows in blocks.items()}
     return host.replace(**merged, control=control)
 

@@ -173,7 +173,9 @@ class Wing(Body):
     aero_scale: float
     """The factor on the aerodynamic loads."""
     base_w: Floats
-    """The point that elevation, azimuth and heading are seen from."""
+    """The point that elevation, azimuth and heading are seen from, at the start."""
+    base_point: str | None
+    """That point, if a craft carries it."""
     stations: tuple[str, ...]
 
 

@@ -63,7 +63,7 @@ class SystemStructure:
         placed = Placement(plan, lines.routes, shapes, provenance)
 
         self.environment = plan.spec.environment
-        self.control = plan.spec.control
+        self.control, self.controls = plan.spec.control, plan.spec.controls
         self.laws = plan.spec.laws
         self.craft = {name: row for name, row in plan.carriers.items() if row.equipment}
         self.segments, self.pulleys, self.tethers = lines.segments, lines.pulleys, lines.tethers
@@ -270,17 +270,26 @@ class SystemStructure:
         refuse(problems)
 
     def _anchors(self) -> dict[str, str | None]:
-        """By wing: a fixed point that holds it, a tether's ground end before any other."""
+        """By wing: a fixed point that holds it, a tether's ground end before any other.
+
+        Failing that, the start of a tether on a craft.
+        """
         plan = self.blueprint
         group = components(plan.nodes, plan.links())
         candidates = [*(tether.points[0] for tether in self.tethers.values()), *plan.points]
-        anchors = {group[plan.node[n]]: n for n in reversed(candidates) if plan.is_fixed(n)}
+        towed = [name for name in candidates[: len(self.tethers)] if self._is_on_craft(name)]
+        held = [*filter(plan.is_fixed, candidates), *towed]
+        anchors = {group[plan.node[name]]: name for name in reversed(held)}
         return {
             wing.name: None
             if wing.type == "STATIC"
             else anchors.get(group[plan.carrier_node[wing.name]])
             for wing in plan.spec.wings
         }
+
+    def _is_on_craft(self, point: str) -> bool:
+        carrier = self.blueprint.carrier_of(point)
+        return isinstance(carrier, bodies.Body) and bool(carrier.equipment)
 
     def _body(self, row: bodies.Carrier, shape: Shape, placed: Placement) -> parts.Body:
         plan, name = self.blueprint, row.name
@@ -322,5 +331,6 @@ class SystemStructure:
             surface_b=surface_of(self.blueprint, row, shape, chords),
             aero_scale=(1 + row.aero_scale_chord) * (row.aero.scale if row.aero else 1),
             base_w=self.transforms[root].base_w if root else base_w,
+            base_point=anchor if anchor and self._is_on_craft(anchor) else None,
             stations=self.blueprint.stations_of(row),
         )
