@@ -128,4 +128,21 @@ def _fit_axes(carrier: Any, links: Any, nodes: Any) -> None:
     yaw_rate = vec3.dot(y, chord_rate_w) / vec3.norm(chord_w)
     node = nodes[carrier.node]
     mat3.write(node.rot, mat3.transpose((x, y, z)))
-    write(node.vel, add_scaled(tilt_w, yaw_rate, z))
+    omega_w = add_scaled(tilt_w, yaw_rate, z)
+    write(node.vel, omega_w)
+    chord_acc_w = add(cross(read(y_line.acc), z_w), cross(span_w, read(z_line.acc)))
+    chord_acc_w = add_scaled(chord_acc_w, 2.0, cross(read(y_line.vel), read(z_line.vel)))
+    of_z_w = _swerve(z_w, read(z_line.vel), read(z_line.acc), omega_w)
+    of_x_w = _swerve(chord_w, chord_rate_w, chord_acc_w, omega_w)
+    write(node.acc, add_scaled(of_z_w, vec3.dot(of_x_w, z), z))
+
+
+@jitable
+def _swerve(
+    line_w: vec3.Vec3, rate_w: vec3.Vec3, acc_w: vec3.Vec3, omega_w: vec3.Vec3
+) -> vec3.Vec3:
+    """The angular acceleration across a line, of axes that spin at `omega_w` and follow it."""
+    per_square, swing_w = 1 / vec3.dot(line_w, line_w), cross(omega_w, line_w)
+    growth = vec3.dot(line_w, rate_w) * per_square
+    rest_w = add_scaled(sub(acc_w, cross(omega_w, swing_w)), -2 * growth, swing_w)
+    return vec3.scale(per_square, cross(line_w, rest_w))
