@@ -18,6 +18,8 @@ _HOMES = {
     "Simulation": "awe.analysis.simulation",
     "simulate": "awe.analysis.simulate",
     "Plugin": "awe.control.plugins",
+    "sensor": "awe.sensors.kind",
+    "Site": "awe.analysis.site",
     "power_curve": "awe.studies.power_curve",
     "annual_energy": "awe.studies.power_curve",
     **dict.fromkeys(("forward_dynamics", "assemble"), "awe.analysis.dynamics"),

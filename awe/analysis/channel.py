@@ -21,6 +21,17 @@ class Channel:
     """Whether those numbers are angles, which jump by a whole turn."""
 
 
+@dataclass(frozen=True)
+class Readout:
+    """A variable that is not in the machine's memory, such as a sensor's reading."""
+
+    name: str
+    dims: tuple[str, ...]
+    units: str
+    shape: tuple[int, ...]
+    read: Callable[[], Floats]
+
+
 def sum_by_owner(owners: list[str], names: list[str]) -> Callable[[Floats], Floats]:
     """Adds up the entries along the axis after time, into one for each of `names`."""
     number = {name: k for k, name in enumerate(names)}

@@ -1,13 +1,15 @@
 """The variables of a result, and where in a running Machine each is found."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
-from awe.analysis.channel import Channel, sum_by_owner
+from awe.analysis.channel import Channel, Readout, sum_by_owner
 from awe.analysis.craft_channels import CraftChannels
 from awe.analysis.joint_channels import JointChannels
-from awe.core.arrays import Ints
+from awe.analysis.site import Site
+from awe.core.arrays import Floats, Ints
 from awe.engine.machine import Machine
 from awe.laws.bearings import wing_bearings
 from awe.laws.lines import elastic_line
@@ -40,11 +42,19 @@ class Channels:
             "segment_from": ("segment", [segment.point_i for segment in segments]),
             "segment_to": ("segment", [segment.point_j for segment in segments]),
         }
-        groups = self._motion, self._lines, self._drives, self._wings, self._user_outputs
+        groups = (
+            self._motion,
+            self._geodetic,
+            self._lines,
+            self._drives,
+            self._wings,
+            self._user_outputs,
+        )
         joints, craft = JointChannels(lowering, machine), CraftChannels(lowering, machine)
         self.labels |= joints.labels | craft.labels
         self.all = [*(channel for group in groups for channel in group()), *joints, *craft]
         self.by_name = {channel.name: channel for channel in self.all}
+        self.readouts: dict[str, Readout] = {}
 
     def add(self, channel: Channel, **labels: list[str]) -> None:
         self.all.append(channel)
@@ -66,6 +76,19 @@ class Channels:
         yield Channel("body_vel_w", ("body", "xyz"), "m/s", self._nodes("vel", origins))
         yield Channel("R_b_to_w", ("body", "xyz", "axis"), "1", self._nodes("rot", spins))
         yield Channel("omega_w", ("body", "xyz"), "deg/s", self._nodes("vel", spins), np.degrees)
+
+    def _geodetic(self) -> Iterator[Channel]:
+        if not self._lowering.system.environment.planet:
+            return
+        site = Site.of(self._lowering.system)
+
+        def coordinate(k: int, pos_w: Floats) -> Floats:
+            return site.convert(pos_w, "enu", "geodetic")[..., k]
+
+        places = self._nodes("pos", (frame.origin for frame in self._lowering.frames.values()))
+        named = {"latitude": "deg", "longitude": "deg", "altitude": "m"}
+        for k, (name, units) in enumerate(named.items()):
+            yield Channel(name, ("body",), units, places, partial(coordinate, k))
 
     def _lines(self) -> Iterator[Channel]:
         system, tables = self._lowering.system, self._machine.model.tables

@@ -1,7 +1,11 @@
 """Every frame of a running system by name, and how any one of them sees any other."""
 
+from functools import cached_property
+
 import numpy as np
 
+from awe.analysis.site import Site
+from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.rotations import pose
 from awe.engine.machine import Machine
@@ -16,6 +20,7 @@ class FrameTree:
 
     def __init__(self, lowering: Lowering, machine: Machine) -> None:
         self._nodes, self.parents = machine.nodes, lowering.system.frame_parents
+        self._system = lowering.system
         own = {name: Mount(nodes) for name, nodes in (lowering.frames | lowering.nodes).items()}
         self._mounts = lowering.given_frames | {WORLD: lowering.world} | own
 
@@ -33,6 +38,14 @@ class FrameTree:
             rest = {key: getattr(frame, key) - getattr(so_far, key) for key in fields}
             within = within._replace(**rest)
         return Motion(*(observer.R.T @ part for part in within))
+
+    def geodetic(self, of: str) -> Floats:
+        """Latitude and longitude in degrees, and altitude, of a frame's origin on a planet."""
+        return self._site.convert(self._in_world(of).pos, "enu", "geodetic")
+
+    @cached_property
+    def _site(self) -> Site:
+        return Site.of(self._system)
 
     def _in_world(self, name: str) -> Motion:
         if name not in self._mounts:

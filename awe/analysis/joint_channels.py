@@ -79,7 +79,7 @@ class JointChannels:
             [self._place(rows[law]["outputs"]["error"], row) for law, row in own]
             for own in lowering.loop_rows.values()
         ]
-        largest = lambda x: np.abs(x).max(axis=-1)  # noqa: E731
+        largest = lambda x: np.abs(x).max(axis=-1, initial=0)  # noqa: E731
         yield Channel("loop_error", ("loop",), "m or rad", np.array(errors, int), largest)
         forces = [
             self._place(rows[law]["multiplier"], k) for law, k in lowering.ratio_rows.values()

@@ -1,5 +1,6 @@
 """Samples of a running Machine, and the Dataset that they make."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from awe.analysis.channel import Channel, Readout
 from awe.analysis.channels import Channels
 from awe.core.arrays import Floats
 from awe.core.files import require_writable
@@ -34,6 +36,10 @@ class Recorder:
         self._places = np.unique(np.concatenate([np.ravel(c.places) for c in channels.all]))
         self.width = len(self._places)
         """How many numbers a sample holds."""
+        self._readouts: list[tuple[Readout, slice]] = []
+        for readout in channels.readouts.values():
+            start, self.width = self.width, self.width + math.prod(readout.shape)
+            self._readouts.append((readout, slice(start, self.width)))
         self._page_shape = (1 + _NUMBERS_PER_PAGE // self.width, self.width)
         self._pages: list[Floats] = []
         self.times: list[float] = []
@@ -42,17 +48,21 @@ class Recorder:
         page, row = divmod(len(self.times), self._page_shape[0])
         if page == len(self._pages):
             self._pages.append(np.empty(self._page_shape))
-        self._memory.take(self._places, out=self._pages[page][row], mode="clip")
+        numbers = self._pages[page][row]
+        self._memory.take(self._places, out=numbers[: len(self._places)], mode="clip")
+        for readout, columns in self._readouts:
+            numbers[columns] = readout.read().ravel()
         self.times.append(time)
 
     def dataset(self, attributes: dict[str, Any]) -> "xr.Dataset":
         import xarray as xr
 
         samples = self._samples()
+        recorded: list[Channel | Readout] = [*self._recorded, *self._channels.readouts.values()]
         variables: dict[str, Any] = {
-            c.name: (("time", *c.dims), samples[c.name], {"units": c.units}) for c in self._recorded
+            c.name: (("time", *c.dims), samples[c.name], {"units": c.units}) for c in recorded
         }
-        dims = {dim for channel in self._recorded for dim in channel.dims}
+        dims = {dim for channel in recorded for dim in channel.dims}
         labels = {dim: names for dim, names in self._channels.labels.items() if dim in dims}
         time = ("time", samples["time"], {"units": "s"})
         ends = self._channels.segment_ends if "segment" in dims else {}
@@ -66,6 +76,9 @@ class Recorder:
             columns = np.searchsorted(self._places, channel.places)
             numbers = np.concatenate([page[:, columns] for page in self._pages])
             samples[channel.name] = channel.convert(numbers[: len(self.times)])
+        for readout, part in self._readouts:
+            numbers = np.concatenate([page[:, part] for page in self._pages])
+            samples[readout.name] = numbers[: len(self.times)].reshape(-1, *readout.shape)
         return samples
 
 

@@ -18,6 +18,7 @@ from awe.analysis.snapshot import Snapshot, load_snapshot
 from awe.analysis.view import Moment, View
 from awe.control.agent import SAME_TIME, Agent, RunEnded
 from awe.control.autopilot import autopilots_of
+from awe.control.faults import CraftFaults
 from awe.control.inputs import Inputs
 from awe.control.pacing import Pacer
 from awe.control.plugins import mount
@@ -105,9 +106,16 @@ class Simulation:
             from awe.analysis import cycles
 
             self._cycles = cycles.CycleLog(self.autopilot.cycle, lowering, machine, channels)
+        self._moment, self._sensors, self._plugins = Moment(machine.memory), None, mounted
+        if system.spec.sensors:
+            from awe.analysis.sensing import Sensors
+
+            sensed = lowering, self.stepper, channels, self._moment
+            self._sensors = Sensors(*sensed, allow_plugin_files)
         # In the order in which they act: each may command those after it.
         agents = {
             "schedules": inputs.schedules,
+            "faults": CraftFaults(system.spec.faults, inputs) if system.spec.faults else None,
             "autopilot": self.autopilot,
             **{f"autopilot {k}": pilot for k, pilot in enumerate(self.autopilots[1:], 2)},
             **{f"station {name}": station for name, station in inputs.stations.items()},
@@ -116,10 +124,10 @@ class Simulation:
             "weather": inputs.weather,
             "cycles": self._cycles,
             "clearance": self._clearance,
+            "sensors": self._sensors,
         }
         self._agents: dict[str, Agent] = {name: agent for name, agent in agents.items() if agent}
-        self._moment = Moment(machine.memory)
-        self.view = View(system, channels, inputs.names, self._cycles, self._moment)
+        self.view = View(system, channels, inputs.names, self._cycles, self._moment, self._sensors)
         self._host = None
         if mounted:
             paced = bool(realtime)
@@ -173,6 +181,8 @@ class Simulation:
         try:
             while self.time < end:
                 self._advance(end)
+            if self._sensors:
+                self._sensors.read_all()
         except RunEnded as ending:
             self._moment.time = self.stepper.time
             self.end(ending.status, f"At t = {self.time:.2f} s {ending.cause.rstrip('.')}.")
@@ -268,8 +278,13 @@ class Simulation:
         if self.inputs.jumped:
             self.inputs.jumped = False
             self.stepper.restart()
+        if self._sensors:
+            next_call = min((plugin.next_time for plugin in self._plugins), default=stop)
+            stop = self._sensors.begin(time, stop, next_call)
         floor = (self._host or self.stepper).advance(stop)
         self._moment.time = self.stepper.time
+        if self._sensors:
+            self._sensors.sample(self.time)
         if floor:
             raise RunEnded(floor.status, floor.message)
         if self._pacer:

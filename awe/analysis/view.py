@@ -1,6 +1,7 @@
 """What a plugin sees of a running system."""
 
 import math
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from awe.structure.system import SystemStructure
 
 if TYPE_CHECKING:
     from awe.analysis.cycles import CycleLog
+    from awe.analysis.sensing import Sensors
 
 
 class Moment:
@@ -31,7 +33,7 @@ class View:
     view.value("alpha", "kite")         # or by its label
     """
 
-    __slots__ = ("_channels", "_cycles", "_inputs", "_moment", "_system")
+    __slots__ = ("_channels", "_cycles", "_inputs", "_moment", "_sensors", "_system")
 
     def __init__(
         self,
@@ -40,9 +42,10 @@ class View:
         inputs: list[str],
         cycles: "CycleLog | None",
         moment: Moment,
+        sensors: "Sensors | None" = None,
     ) -> None:
         self._system, self._channels, self._inputs = system, channels, tuple(inputs)
-        self._cycles, self._moment = cycles, moment
+        self._cycles, self._moment, self._sensors = cycles, moment, sensors
 
     @property
     def time(self) -> float:
@@ -55,7 +58,7 @@ class View:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return tuple(self._channels.by_name)
+        return (*self._channels.by_name, *self._channels.readouts)
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -71,8 +74,16 @@ class View:
         """The names along a dimension, such as "body" or "thruster"."""
         return tuple(self._channels.labels[dim])
 
+    def sensor(self, name: str) -> SimpleNamespace:
+        """The readings of one sensor as attributes, their `time`, and whether they are `valid`."""
+        if not self._sensors:
+            raise KeyError(f"no sensor is named {name!r}. Add it to 'sensors'.")
+        return self._sensors.reading(name)
+
     def __getitem__(self, name: str) -> Floats:
         channel, moment = self._channels.by_name.get(name), self._moment
+        if channel is None and name in self._channels.readouts:
+            return self._channels.readouts[name].read().copy()
         if channel is None:
             raise KeyError(f"no variable is named {name!r}. {suggest(name, self.variables)}")
         numbers = moment.now[channel.places]
@@ -88,12 +99,13 @@ class View:
         values = self[name]
         if values.size == 1 and not labels:
             return values.item()
-        for dim, label in zip(self._channels.by_name[name].dims, labels, strict=False):
+        dims = (self._channels.by_name.get(name) or self._channels.readouts[name]).dims
+        for dim, label in zip(dims, labels, strict=False):
             if label not in (known := self._channels.labels[dim]):
                 raise KeyError(f"no {dim} is named {label!r}. {suggest(str(label), known)}")
             values = values[known.index(label)]
         if np.size(values) != 1:
-            dim = self._channels.by_name[name].dims[len(labels)]
+            dim = dims[len(labels)]
             raise KeyError(f"{name!r} holds {np.size(values)} numbers here. Name the {dim}.")
         return values.item()
 

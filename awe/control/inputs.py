@@ -16,6 +16,7 @@ from awe.control.weather import Weather
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.engine.machine import Machine
 from awe.io.commands import Series
+from awe.spec.faults import with_gust_faults
 from awe.structure.lowering import Lowering
 from awe.structure.parts import Winch
 
@@ -28,7 +29,8 @@ class Inputs:
 
     def __init__(self, lowering: Lowering, machine: Machine) -> None:
         self._machine, self._drums, system = machine, lowering.drums, lowering.system
-        self.weather = Weather(system.environment.wind, machine)
+        wind = with_gust_faults(system.environment.wind, system.spec.faults)
+        self.weather = Weather(wind, machine, self._note_jump)
         self.stations = {
             name: GroundStation(winch, lowering, machine)
             for name, winch in system.winches.items()

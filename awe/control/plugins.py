@@ -56,7 +56,7 @@ class Mounted:
             if hasattr(self.plugin, "configure") or self._settings:
                 self.plugin.configure(view, **self._settings)
         except _FAULTS as error:
-            found = f"it could not be configured: {_describe(error)}"
+            found = f"it could not be configured: {describe(error)}"
             raise InputError(Problem(self.at, found, "Mend it, or its settings.")) from error
         rate = self._rate or getattr(self.plugin, "rate", Plugin.rate)
         if not (isinstance(rate, int | float) and 0 < rate <= MAX_PLUGIN_RATE):
@@ -76,7 +76,7 @@ class Mounted:
                 raise TypeError(f"work returned {type(commands).__name__}, not a dict or None")
             news = {name: v for name, v in commands.items() if self.last.get(name, ...) != v}
         except _FAULTS as error:
-            raise self.failure(time, _describe(error)) from error
+            raise self.failure(time, describe(error)) from error
         if news:
             self.last |= news
             self.changed_at = time
@@ -110,8 +110,9 @@ def mount(uses: Iterable[PluginUse], given: Iterable[Any], allow_files: bool) ->
     """The plugins that a file names, and then those given in code."""
     mounted = []
     for use in uses:
-        kind = _from_file(use, allow_files) if ".py:" in use.plugin else _installed(use)
-        with _loading(use):
+        at = use.at("plugin")
+        kind = load_named(use.plugin, at, allow_files) if ".py:" in use.plugin else _installed(use)
+        with _loading(at):
             plugin = kind()
         mounted.append(Mounted(plugin, use))
     return [*mounted, *map(Mounted, given)]
@@ -130,19 +131,20 @@ def _installed(use: PluginUse) -> Any:
         raise InputError(
             Problem(use.at("plugin"), f"no plugin {use.plugin!r} is installed", remedy)
         )
-    with _loading(use):
+    with _loading(use.at("plugin")):
         return installed[use.plugin].load()
 
 
-def _from_file(use: PluginUse, allowed: bool) -> Any:
+def load_named(named: str, at: Source, allowed: bool) -> Any:
+    """What `file.py:name` names, beside the file in which that was written."""
     from importlib.util import module_from_spec, spec_from_file_location
 
-    at, (file, _, name) = use.at("plugin"), use.plugin.rpartition(":")
+    file, _, name = named.rpartition(":")
     if not allowed:
         remedy = "If you trust it, add --allow-plugin-files, or allow_plugin_files=True in Python."
         raise InputError(Problem(at, f"this would run the code in {file!r}", remedy))
     path = Path(at.file or "").parent / file.replace("\\", "/")
-    with _loading(use):
+    with _loading(at):
         found = spec_from_file_location(f"awe_plugin_{path.stem}", path)
         assert found is not None and found.loader is not None
         sys.modules[found.name] = module = module_from_spec(found)
@@ -151,15 +153,15 @@ def _from_file(use: PluginUse, allowed: bool) -> Any:
 
 
 @contextmanager
-def _loading(use: PluginUse) -> Iterator[None]:
+def _loading(at: Source) -> Iterator[None]:
     try:
         yield
     except _FAULTS as error:
-        found = f"the plugin could not be loaded: {_describe(error)}"
-        raise InputError(Problem(use.at("plugin"), found, "Mend it, or its name.")) from error
+        found = f"the plugin could not be loaded: {describe(error)}"
+        raise InputError(Problem(at, found, "Mend it, or its name.")) from error
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     """The exception, and the last line of the user's code that it passed."""
     package = str(Path(__file__).parents[1])
     frames = traceback.extract_tb(error.__traceback__)

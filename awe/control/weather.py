@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable
 from operator import add, mul
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from awe.control.agent import SAME_TIME, next_tick
 from awe.engine.machine import Machine
 from awe.environment.unsteady import Turbulence, gust_shape
-from awe.spec.wind import Wind
+from awe.spec.wind import Gust, Wind
 
 _SMOOTH_INTERVAL = 0.05
 _DEFAULT_INTENSITY = 0.1
@@ -20,7 +21,8 @@ _STRENGTH_BY_AXIS = 1, 0.8, 0.5
 class Weather:
     """Between two of its times the wind changes along a straight line."""
 
-    def __init__(self, wind: Wind, machine: Machine) -> None:
+    def __init__(self, wind: Wind, machine: Machine, note_jump: Callable[[], None]) -> None:
+        self._note_jump, self._steps = note_jump, [0.0] * len(wind.gusts)
         self.wind, self._air = wind, machine.arrays.air[0]
         # Each of the two is a line through values at times, which commands replace.
         self._mean = {"speed": ([0.0], [wind.speed]), "from": ([0.0], [wind.direction])}
@@ -53,7 +55,12 @@ class Weather:
 
     def act(self, time: float) -> None:
         self.next_time = self._next_knot(time + SAME_TIME)
-        span = self.next_time - time
+        span, steps = self.next_time - time, self._steps
+        self._steps = [
+            _share(gust, time + SAME_TIME) * (gust.shape == "step") for gust in self.wind.gusts
+        ]
+        if steps != self._steps:
+            self._note_jump()
         air, now = self._air, self._winds(time)
         air["time"], air["wind_w"], air["eddy_w"] = time, now[:3], now[3:]
         then = self._winds(self.next_time) if span < math.inf else now
@@ -87,8 +94,9 @@ class Weather:
             if time < gust.start:
                 knots.append(gust.start)
             elif time < gust.start + gust.duration:
-                interval = min(_SMOOTH_INTERVAL, gust.duration / 20)
-                knots += [next_tick(time, interval), gust.start + gust.duration]
+                knots.append(gust.start + gust.duration)
+                if gust.shape != "step":
+                    knots.append(next_tick(time, min(_SMOOTH_INTERVAL, gust.duration / 20)))
         if self._turbulence:
             knots.append(next_tick(time, self._turbulence.interval))
         return min(knots)
@@ -104,8 +112,9 @@ class Weather:
             scale = speed if self._is_relative else 1.0
             along, left, up = map(mul, self._strengths, self._turbulence.at(time))
             along, left, up = scale * along, scale * left, scale * up
-        for gust in wind.gusts:
-            if size := gust.speed * gust_shape((time - gust.start) / gust.duration, gust.shape):
+        for gust, step in zip(wind.gusts, self._steps, strict=True):
+            # A step holds from one knot to the next.
+            if size := gust.speed * (step if gust.shape == "step" else _share(gust, time)):
                 veer = 0 if gust.direction is None else gust.direction - direction
                 along += size * math.cos(gust.inclination) * math.cos(veer)
                 left -= size * math.cos(gust.inclination) * math.sin(veer)
@@ -115,3 +124,7 @@ class Weather:
         mean_w = level * east, level * north, speed * math.sin(wind.inclination)
         eddy_w = along * east - left * north, along * north + left * east, up
         return [*mean_w, *map(add, eddy_w, compass)]
+
+
+def _share(gust: Gust, time: float) -> float:
+    return gust_shape((time - gust.start) / gust.duration, gust.shape)

@@ -59,6 +59,8 @@ def gust_shape(phase: float, shape: str) -> float:
     """The share of its peak that a gust has reached, for `phase` from 0 to 1."""
     if not 0 < phase < 1:
         return 0.0
+    if shape == "step":
+        return 1.0
     swell = (1 - math.cos(math.tau * phase)) / 2
     # The extreme operating gust of IEC 61400-1 dips before and after its peak.
     return -math.sin(3 * math.pi * phase) * swell if shape == "iec" else swell

@@ -9,6 +9,7 @@ from awe.core.located import Record
 from awe.core.rotations import matrix_of
 from awe.io import surfplan
 from awe.io.aero import read_aero
+from awe.io.magnetic import read_magnetic_model
 from awe.io.meshes import MESH_SUFFIXES, read_triangles
 from awe.io.wind import read_wind
 from awe.spec.aero import Aero, LiftingSurface
@@ -37,8 +38,10 @@ def read_assets(spec: SystemSpec, provenance: Provenance) -> SystemSpec:
 
     spec = spec.replace(wings=tuple(map(read, spec.wings)), bodies=tuple(map(read, spec.bodies)))
     refuse(problems)
-    wind = read_wind(spec.environment.wind, provenance)
-    return spec.replace(environment=spec.environment.replace(wind=wind))
+    environment = spec.environment.replace(wind=read_wind(spec.environment.wind, provenance))
+    if planet := environment.planet:
+        environment = environment.replace(planet=read_magnetic_model(planet, provenance))
+    return spec.replace(environment=environment)
 
 
 def _read_files(row: Wing | Body, provenance: Provenance) -> Wing | Body:

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
-from awe.core.errors import InputError, Problem, Source, suggest
+from awe.core.errors import InputError, Problem
 from awe.core.located import Items, Record
 from awe.core.rotations import matrix_of
 from awe.io import stokesim_keys as keys
+from awe.io.stokesim_keys import entries, row
+from awe.io.stokesim_sensors import faults_of, sensors_of
 from awe.io.variables import Variables
 from awe.spec.base import Spec, fold
 from awe.spec.provenance import Provenance
@@ -36,28 +37,23 @@ def translate(document: Record, variables: Variables, provenance: Provenance) ->
         name: keys.read(keys.Craft, given, at, provenance)
         for name, given, at in entries(world.crafts, world.at("crafts"))
     }
+    plugins = {
+        name: keys.read(keys.Plugin, given, at, provenance)
+        for name, given, at in entries(scenario.plugins, scenario.at("plugins"))
+    }
     return row(
         scenario,
         environment=_environment(world),
         bodies=Items(_body(name, craft, provenance) for name, craft in crafts.items()),
+        sensors=Items(sensors_of(crafts, world.env, provenance)),
+        faults=Items(faults_of(plugins.values(), provenance)),
         run=row(
             scenario,
             duration=scenario.end_time if scenario.end_time > 0 else None,
             realtime=scenario.realtime,
-            sample=_sample(scenario, provenance),
+            sample=_sample(plugins, provenance),
         ),
     )
-
-
-def row(origin: Spec, **values: Any) -> Record:
-    """Our keys at the place of `origin`, so that errors point into the scenario."""
-    plain = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in values.items()}
-    return Record(plain, (origin.source.file, origin.source.line))
-
-
-def entries(given: Any, at: Source) -> Iterator[tuple[str, Any, Source]]:
-    named = keys.mapping(given, at)
-    return ((str(name), value, named.at(name)) for name, value in named.items())
 
 
 def _environment(world: keys.World) -> Record:
@@ -141,12 +137,8 @@ def _body(name: str, craft: keys.Craft, provenance: Provenance) -> Record:
 
 def _actuators(craft: keys.Craft, provenance: Provenance) -> Iterator[tuple[str, Spec]]:
     for name, given, at in entries(craft.actuators, craft.at("actuators")):
-        kind = fold(keys.Typed.respell(keys.mapping(given, at)).get("type"))
-        if kind not in _ACTUATORS:
-            raise InputError(
-                Problem(at, f"no actuator is of type {kind!r}", suggest(kind, _ACTUATORS))
-            )
-        yield name, keys.read(_ACTUATORS[kind], given, at, provenance)
+        model = keys.model_of(given, at, _ACTUATORS, "actuator")
+        yield name, keys.read(model, given, at, provenance)
 
 
 def _rotation(quaternion: keys.Quaternion) -> np.ndarray:
@@ -223,15 +215,14 @@ def _launcher(part: keys.Launcher) -> Record:
     )
 
 
-def _sample(scenario: keys.Scenario, provenance: Provenance) -> float | None:
+def _sample(plugins: dict[str, keys.Plugin], provenance: Provenance) -> float | None:
     """That of the fastest logger. Compiled plugins are never loaded."""
     rates = []
-    for name, given, at in entries(scenario.plugins, scenario.at("plugins")):
-        plugin = keys.read(keys.Plugin, given, at, provenance)
-        if fold(PureWindowsPath(plugin.bin_file).stem).removeprefix("lib") == "logger":
+    for name, plugin in plugins.items():
+        if plugin.kind == "logger":
             rates.append(plugin.call_freq)
-        else:
-            provenance.notice(f"{at}: the compiled plugin {name!r} is not loaded.")
+        elif plugin.kind != "trigger":
+            provenance.notice(f"{plugin.source}: the compiled plugin {name!r} is not loaded.")
     if rates:
         provenance.notice(f"The run logs every craft at {max(rates):g} Hz, to the file of -o.")
     return 1 / max(rates) if rates else None

@@ -1,10 +1,13 @@
 """The keys of a stokesim scenario, with its own names, units and defaults."""
 
+from collections.abc import Iterator, Mapping
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from pydantic import Field
 
-from awe.core.errors import InputError, Problem, Source
+from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Record
 from awe.spec.base import Direction, Number, Spec, brief, fold, nested_specs, spellings
 from awe.spec.craft import Axis, Matrix
@@ -156,11 +159,25 @@ class Launcher(Typed):
 class Plugin(Spec):
     bin_file: str
     call_freq: _Positive
+    events: Any = None
+
+    @property
+    def kind(self) -> str:
+        return fold(PureWindowsPath(self.bin_file).stem).removeprefix("lib")
 
 
 def read(model: type[S], given: Any, at: Source, provenance: Provenance) -> S:
     """`given` as `model`. Keys that it lacks are listed as unused."""
     return validate(model, _known(model, mapping(given, at), provenance))
+
+
+def model_of(given: Any, at: Source, models: Mapping[str, type[S]], what: str) -> type[S]:
+    """The one of `models` that the key `type` names."""
+    record = Typed.respell(mapping(given, at))
+    if (kind := fold(record.get("type"))) not in models:
+        found = f"no {what} is of type {kind!r}"
+        raise InputError(Problem(record.at("type"), found, suggest(kind, models)))
+    return models[kind]
 
 
 def mapping(given: Any, at: Source) -> Record:
@@ -180,3 +197,14 @@ def _known(model: type[Spec], given: Record, provenance: Provenance) -> Record:
             inner = Record.of(record[key], record.at(key).path)
             record[key] = _known(nested_specs(model)[key], inner, provenance)
     return record
+
+
+def row(origin: Spec, **values: Any) -> Record:
+    """Our keys at the place of `origin`, so that errors point into the scenario."""
+    plain = {k: v.tolist() if isinstance(v, np.ndarray) else v for k, v in values.items()}
+    return Record(plain, (origin.source.file, origin.source.line))
+
+
+def entries(given: Any, at: Source) -> Iterator[tuple[str, Any, Source]]:
+    named = mapping(given, at)
+    return ((str(name), value, named.at(name)) for name, value in named.items())

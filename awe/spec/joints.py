@@ -37,17 +37,17 @@ def _in_either(*units: str) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
 
 
 def _as_pairs(value: Any) -> Any:
-    is_pair = len(items := _as_list(value)) and not any(isinstance(x, list | tuple) for x in items)
+    is_pair = len(items := as_list(value)) and not any(isinstance(x, list | tuple) for x in items)
     return [value] if is_pair else value
 
 
 def _read_rotation(value: Any) -> Any:
-    if len(numbers := _as_list(value)) == 4:
+    if len(numbers := as_list(value)) == 4:
         return numbers
     with suppress(ValueError, TypeError):
         angles = (math.radians(parse_quantity(str(angle), "deg")) for angle in numbers)
@@ -68,7 +68,7 @@ def _not_zero(direction: Any) -> Any:
     return direction
 
 
-_LISTED = BeforeValidator(_as_list)
+_LISTED = BeforeValidator(as_list)
 _Coordinate = Annotated[float, _in_either("rad", "m")]
 _Speed = Annotated[float, _in_either("rad/s", "m/s")]
 _Acceleration = Annotated[float, _in_either("rad/s2", "m/s2")]

@@ -54,7 +54,7 @@ class Planet(Spec):
     j2: Annotated[Number, Field(ge=-0.1, le=0.1)] | None = None
     """The oblateness of its attraction. Unset: J2 and J4 that make the ellipsoid level."""
     magnetic_model: str | None = None
-    """A World Magnetic Model coefficient file. Unset: the published model for the date."""
+    """A World Magnetic Model coefficient file, or its text. Unset: that for the date."""
 
     @property
     def moment(self) -> datetime | None:

@@ -10,11 +10,13 @@ from awe.spec.base import Name, Spec, nested_specs
 from awe.spec.bodies import Body, Station, Transform, Wing
 from awe.spec.control import Control, FurtherControl, PluginUse
 from awe.spec.environment import Environment
+from awe.spec.faults import Fault
 from awe.spec.flexible import ElasticJoint, Mode, TimoshenkoJoint, Tube
 from awe.spec.frames import Frame, Integration, Node, Run, Shape
 from awe.spec.joints import ConstantVelocity, Joint, Loop, Ratio
 from awe.spec.lines import Actuator, Material, Pulley, Segment, Tether, Winch
 from awe.spec.points import Part, Point
+from awe.spec.sensors import Sensor
 
 FORMAT_VERSION = 1
 
@@ -73,6 +75,8 @@ class SystemSpec(Spec):
     """The frame that counts as inertial: that one, one above it, or `root`. Unset: that one."""
     transforms: tuple[Transform, ...] = ()
     actuators: tuple[Actuator, ...] = ()
+    sensors: tuple[Sensor, ...] = ()
+    faults: tuple[Fault, ...] = ()
     laws: tuple[LawUse, ...] = ()
     plugins: tuple[PluginUse, ...] = ()
     control: Control | None = None

@@ -90,8 +90,8 @@ class Gust(Spec):
     """The compass direction that it comes from. Unset: the wind's."""
     inclination: Elevation = 0
     """Positive when the air rises."""
-    shape: Literal["cosine", "iec"] = "cosine"
-    """One minus cosine, or the extreme operating gust of IEC 61400-1."""
+    shape: Literal["cosine", "iec", "step"] = "cosine"
+    """One minus cosine, the extreme operating gust of IEC 61400-1, or all of it at once."""
 
 
 class Turbulence(Spec):

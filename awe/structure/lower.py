@@ -15,6 +15,7 @@ from awe.structure.lower_frames import lower_frames, lower_world_motion
 from awe.structure.lower_joints import lower_constraints, lower_nodes
 from awe.structure.lower_laws import lower_laws
 from awe.structure.lower_lines import ease_rest_lengths, lower_actuators, lower_lines
+from awe.structure.lower_sensors import lower_sensors
 from awe.structure.lower_twist import lower_twist
 from awe.structure.lowering import Lowering
 from awe.symbolic.kernel import compile_ahead
@@ -53,4 +54,5 @@ def lower(system: "SystemStructure", easing: Drive | None = None, **options: boo
     lower_world_motion(lowering)
     lower_aerodynamics(lowering)
     lower_laws(lowering)
+    lower_sensors(lowering)
     return lowering

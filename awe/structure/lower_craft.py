@@ -47,7 +47,7 @@ class _Craft:
             for part in row.thrusters
             if part.slipstream
         }
-        self.wash = self._wash()
+        self.wash = lowering.washes[row.name] = self._wash()
 
     def lower(self) -> None:
         for wash in self.washes.values():

@@ -44,6 +44,8 @@ class Lowering:
     actuators: dict[str, int] = field(default_factory=dict)
     craft_inputs: dict[str, int] = field(default_factory=dict)
     """By CRAFT.PART, the rpm of each thruster and the angle of each plate that moves."""
+    washes: dict[str, int] = field(default_factory=dict)
+    """By craft, the node whose position is its slipstream, in body axes."""
     batteries: dict[str, int] = field(default_factory=dict)
     """By craft, the coordinate whose rate is the share that has been drawn."""
     twists: dict[str, int] = field(default_factory=dict)

@@ -50,7 +50,7 @@ def with_planet_frames(spec: SystemSpec) -> SystemSpec:
         found = "on a planet the world is its site's frame 'enu'"
         raise InputError(Problem(spec.at("multibody_frame"), found, "Remove this key."))
     site = site_pose_e(planet, environment.ground_altitude)
-    turned = about([0, 0, 1], _rotation_angle(planet))
+    turned = about([0, 0, 1], rotation_angle(planet))
     places = {
         ECI: {},
         ECEF: {"parent": ECI, "rot": _quaternion(turned), "omega": (0, 0, planet.spin)},
@@ -59,7 +59,7 @@ def with_planet_frames(spec: SystemSpec) -> SystemSpec:
     }
     frames = tuple(Frame.derived(planet, name=name, **place) for name, place in places.items())
     return spec.replace(
-        environment=environment.replace(gravity=_site_gravity(environment)),
+        environment=with_site_gravity(environment),
         frames=(*frames, *spec.frames),
         multibody_frame=ENU,
         newtonian_frame=spec.newtonian_frame or ECI,
@@ -70,7 +70,7 @@ def _quaternion(rotation: Floats) -> tuple[float, ...]:
     return tuple(quaternion_of(rotation))
 
 
-def _rotation_angle(planet: Planet) -> float:
+def rotation_angle(planet: Planet) -> float:
     """Without a date, the inertial frame starts as the planet-fixed one."""
     if not planet.moment:
         return 0.0
@@ -78,8 +78,9 @@ def _rotation_angle(planet: Planet) -> float:
     return math.tau * (_TURNS_AT_J2000 + _TURNS_A_DAY * days)
 
 
-def _site_gravity(environment: Environment) -> float:
+def with_site_gravity(environment: Environment) -> Environment:
     from awe.environment.planet import gravity_at
     from awe.structure.lower_environment import air_of
 
-    return math.hypot(*gravity_at(air_of(environment).view(np.recarray)[0], (0.0, 0.0, 0.0)))
+    gravity_w = gravity_at(air_of(environment).view(np.recarray)[0], (0.0, 0.0, 0.0))
+    return environment.replace(gravity=math.hypot(*gravity_w))

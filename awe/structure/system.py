@@ -25,6 +25,7 @@ from awe.structure.mass import lumped_masses, massless_points
 from awe.structure.mechanism import Mechanism
 from awe.structure.parting import attached, subtree_of
 from awe.structure.placement import Placement
+from awe.structure.sensors import check_sensors
 from awe.structure.shapes import Shape, chords_of, shape_of, surface_of
 
 
@@ -94,6 +95,7 @@ class SystemStructure:
             "settled" if flies else "placed"
         )
         check_controls(plan.spec, provenance)
+        check_sensors(self)
         refuse(self._buried_craft())
 
     @property

@@ -1,0 +1,79 @@
+"""Timed faults."""
+
+import math
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from awe.spec.base import Angle, Elevation, Length, Name, Time, Velocity, refusal
+from awe.spec.points import Part
+from awe.spec.wind import Gust, Wind
+
+_FOR_EVER = 1e15
+_NEEDED = {"dead_sensor": "sensor", "dead_craft": "body", "gust": "velocity"}
+_BOX = ("latitude", "longitude", "altitude")
+
+
+class Fault(Part):
+    """Something that [goes wrong](sensors.md#faults) at a set time."""
+
+    REFERS_TO = {"sensor": "sensors", "body": "carriers"}
+
+    type: Literal["dead_sensor", "denied_gps", "dead_craft", "gust"]
+    """A dead or denied sensor reads NaN. A dead craft has its input BODY.dead at 1."""
+    start: Time = Field(default=0, ge=0)
+    """When it begins."""
+    duration: Annotated[Time, Field(gt=0)] | None = None
+    """Unset: it lasts."""
+    sensor: Name | None = None
+    """The sensor that dies, or the one GPS that is denied. Unset: every GPS is."""
+    body: Name | None = None
+    """The craft that dies."""
+    latitude: tuple[Elevation, Elevation] | None = None
+    """GPS is denied only between these: [south, north]."""
+    longitude: tuple[Angle, Angle] | None = None
+    """And between these: [west, east]."""
+    altitude: tuple[Length, Length] | None = None
+    """And between these: [lowest, highest]."""
+    velocity: Velocity | None = None
+    """What a gust adds to the wind, all at once: east, north and up."""
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        needed = _NEEDED.get(self.type)
+        if needed and getattr(self, needed) is None:
+            raise refusal(f"a {self.type} fault needs a {needed!r}", "Add it.")
+        for key in (*_NEEDED.values(), *_BOX):
+            if getattr(self, key) and key not in ((needed,) if needed else ("sensor", *_BOX)):
+                raise refusal(f"a {self.type} fault has no {key!r}", "Remove it.", key)
+        for key in ("latitude", "altitude"):
+            if (bounds := getattr(self, key)) and bounds[0] > bounds[1]:
+                raise refusal("these bounds fall", "Write the lower one first.", key)
+        return self
+
+    @property
+    def end(self) -> float:
+        return self.start + (self.duration or math.inf)
+
+    @property
+    def has_box(self) -> bool:
+        return any(getattr(self, key) for key in _BOX)
+
+
+def with_gust_faults(wind: Wind, faults: Iterable[Fault]) -> Wind:
+    gusts = [
+        Gust.derived(
+            fault,
+            start=fault.start,
+            duration=fault.duration or _FOR_EVER,
+            speed=math.hypot(east, north, up),
+            direction=math.atan2(-east, -north),
+            inclination=math.atan2(up, math.hypot(east, north)),
+            shape="step",
+        )
+        for fault in faults
+        if fault.velocity
+        for east, north, up in [fault.velocity]
+    ]
+    return wind.replace(gusts=(*wind.gusts, *gusts)) if gusts else wind
