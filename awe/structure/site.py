@@ -75,7 +75,7 @@ def rotation_angle(planet: Planet) -> float:
     if not planet.moment:
         return 0.0
     days = (planet.moment - _J2000).total_seconds() / 86_400
-    return math.tau * (_TURNS_AT_J2000 + _TURNS_A_DAY * days)
+    return math.tau * ((_TURNS_AT_J2000 + _TURNS_A_DAY * days) % 1)
 
 
 def with_site_gravity(environment: Environment) -> Environment:
