@@ -111,7 +111,7 @@ def _body(name: str, craft: keys.Craft, provenance: Provenance) -> Record:
     if len(launchers) > 1:
         raise InputError(Problem(launchers[1].at(), "a craft has one launcher", "Remove this one."))
     attitude = _rotation(body.ori0)
-    battery = craft.energy0 is not None and row(
+    battery = craft.energy0 < keys.ENDLESS and row(
         craft,
         capacity=craft.energy0 if craft.energy0 > 0 else 1,
         charge=float(craft.energy0 > 0),

@@ -17,6 +17,9 @@ from awe.spec.validation import validate
 S = TypeVar("S", bound=Spec)
 _Positive = Annotated[Number, Field(gt=0)]
 
+ENDLESS = 1e20
+"""A battery of so many joules stands for none."""
+
 
 class Quaternion(Spec):
     w: Number
@@ -98,7 +101,7 @@ class Craft(Spec):
     body: Body
     actuators: Any = None
     sensors: Any = None
-    energy0: Number | None = None
+    energy0: float = ENDLESS
     power0: Number = 0
 
 
