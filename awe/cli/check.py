@@ -80,6 +80,10 @@ def _overview(data: dict[str, Any]) -> Rows:
     environment = data["environment"]
     density, wind = environment["air_density"], environment["wind"]
     yield "gravity", f"{environment['gravity']:g} m/s²"
+    if planet := environment["planet"]:
+        yield "planet", f"latitude {planet['latitude']:g}°, longitude {planet['longitude']:g}°"
+    if sea := environment["sea"]:
+        yield "sea", f"{sea['density']:g} kg/m³ below {sea['level']:g} m"
     yield "air", "standard atmosphere" if density is None else f"{density:g} kg/m³"
     profile = f"{wind['profile']} profile" + f", at {wind['height']:g} m" * (
         wind["profile"] != "uniform"
@@ -88,7 +92,7 @@ def _overview(data: dict[str, Any]) -> Rows:
         "wind",
         f"{wind['speed']:g} m/s from {wind['from']:g}°, {profile}" if wind["speed"] else "none",
     )
-    if control := data["control"]:
+    for control in filter(None, (data["control"], *data["autopilots"][:_MOST_SHOWN])):
         yield "control", ", ".join(f"{key}: {value}" for key, value in control.items())
     yield "start", data["start"]
 
@@ -105,6 +109,8 @@ def _carrier(body: dict[str, Any]) -> Rows:
     kind = "static" if body["static"] else "rigid" if body["rigid"] else "particles"
     counts = [f"{body[key]} {key}" for key in ("points", "chords", "panels") if body.get(key)]
     yield "kind", ", ".join([kind, *counts])
+    for key, parts in body["equipment"].items():
+        yield key, ", ".join(parts) or "yes"
     if "mesh_size_cad" in body:
         yield "mesh_size_cad", f"{_numbers(body['mesh_size_cad'])} m"
     if "span" in body:

@@ -43,6 +43,7 @@ def summary(system: SystemStructure) -> dict[str, Any]:
         "bodies": {name: _body(system, body) for name, body in system.bodies.items()},
         "environment": system.environment.model_dump(),
         "control": system.control and to_data(system.control),
+        "autopilots": [to_data(row) for row in system.spec.autopilots],
         "start": system.start,
         "formats": provenance.formats,
         "files": provenance.files,
@@ -68,7 +69,7 @@ def mass_budget(system: SystemStructure) -> dict[str, float]:
 
 def _body(system: SystemStructure, body: Body) -> dict[str, Any]:
     R_c_to_w = body.R_b_to_w @ body.R_b_to_c.T
-    mesh = system.provenance.triangles.get(body.name)
+    mesh, row = system.provenance.triangles.get(body.name), system.blueprint.carriers[body.name]
     return {
         **({} if mesh is None else {"mesh_size_cad": np.ptp(mesh, axis=(0, 1))}),
         "points": len(body.points),
@@ -76,8 +77,13 @@ def _body(system: SystemStructure, body: Body) -> dict[str, Any]:
         "inertia_b": body.R_b_to_c.T @ body.inertia_cad @ body.R_b_to_c,
         "inertia_w": R_c_to_w @ body.inertia_cad @ R_c_to_w.T,
         "com_w": body.pos_w + body.R_b_to_w @ body.com_offset_b,
-        "origins": _origins(system, system.blueprint.carriers[body.name]),
+        "origins": _origins(system, row),
+        "equipment": {key: _names(getattr(row, key)) for key in row.equipment},
     }
+
+
+def _names(parts: Any) -> list[str]:
+    return [part.name for part in parts] if isinstance(parts, tuple) else []
 
 
 def _wing(system: SystemStructure, wing: Wing) -> dict[str, Any]:
