@@ -1,7 +1,7 @@
 """Find where a system is in equilibrium."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +33,7 @@ def trim(
     free: str | Sequence[str] = (),
     guess: Trim | None = None,
     tolerance: float | None = None,
+    progress: Callable[[str], None] | None = None,
 ) -> Trim:
     """Solve structure and aerodynamics together. A tethered kite parks, with its controller off.
 
@@ -42,7 +43,8 @@ def trim(
 
     `hold={"alpha": 8}, free="depower"` finds the inputs that give those results. `guess` is the
     trim of a like system. `tolerance` is in N; by default the solve goes to about rounding error.
-    Raises SolveError, with the reason, where no equilibrium is found.
+    `progress` is told what the search is doing. Raises SolveError, with the reason, where no
+    equilibrium is found.
     """
     if tolerance is not None and not 0 < tolerance < math.inf:
         found, remedy = f"{tolerance!r} is no tolerance", "Give a force above zero."
@@ -57,7 +59,7 @@ def trim(
         if not (isinstance(value, int | float) and math.isfinite(value)):
             found = f"{value!r} is no finite number"
             raise InputError(Problem(Source(path=f"hold.{name}"), found, "Give a number."))
-    search = Search(system, case, tolerance)
+    search = Search(system, case, tolerance, progress)
     point = search.near(guess) if guess else None
     if point is None or (guess and point.is_stalled and not guess.is_stalled):
         point = search.from_drawing()

@@ -45,7 +45,7 @@ def exact_chain(count, span=8, length=10):
     return steps(horizontal).cumsum(axis=0)[:-1], np.hypot(horizontal, vertical)
 
 
-@pytest.mark.parametrize("count", [2, 3, 10, 51, 200])
+@pytest.mark.parametrize("count", [2, 3, 10, 51, 200, 3000])
 def test_hanging_chain_is_the_discrete_catenary(count):
     point, (positions, tensions) = awe.trim(chain(count)), exact_chain(count)
     assert point["pos_w"][2:] == approx(positions, abs=1e-6)
@@ -63,6 +63,39 @@ def test_any_chain_hangs_with_its_weight_on_its_anchors(count, span, rise):
     system = chain(count, span, rise=rise)
     inner = sum(point.mass for point in system.points.values() if point.type == "DYNAMIC")
     assert awe.trim(system)["anchor_force_w"].sum(axis=0) == approx([0, 0, -inner * G], abs=1e-6)
+
+
+@pytest.mark.parametrize("rise", [5, 8, -5, 3.33, 9.9])
+def test_loop_between_anchors_one_above_the_other_hangs_straight_down(rise):
+    point = awe.trim(chain(200, span=0, rise=rise))
+    link_weight = 724 * np.pi * 0.002**2 * 0.05 * G
+    assert abs(point["pos_w"][:, :2]).max() < 1e-6
+    assert point["pos_w"][:, 2].min() == approx((rise - 10) / 2, abs=0.026)
+    on_anchors = -point["anchor_force_w"][:, 2] / link_weight
+    assert on_anchors.sum() == approx(199, abs=1e-3)
+    assert on_anchors[0] == approx((10 - rise) / 2 / 0.05 - 0.5, abs=1)
+
+
+def test_a_search_tells_its_progress():
+    told = []
+    awe.trim(awe.load("soft_kite"), progress=told.append)
+    assert told[0].startswith("Relaxing") and "N is out of balance" in told[-1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "case", "reason"),
+    [
+        ({"design.tow_point": 3}, {}, "stalls, at alpha .* further forward"),
+        ({"tethers.main": {"length": 5000, "n_segments": 20}}, {}, "kite and tether weigh"),
+        ({}, {"elevation": 30, "azimuth": 100}, "outside the wind window"),
+        ({}, {"elevation": 30, "reel_speed": 12}, "reeling out at 12 m/s"),
+        ({}, {"elevation": 30, "turn_rate": 900}, "turn is too tight"),
+        ({"winches.winch.max_force": 8000}, {"elevation": 30}, "max_force is 8,000"),
+    ],
+)
+def test_a_failure_names_its_cause(changes, case, reason):
+    with pytest.raises(awe.SolveError, match=reason):
+        awe.trim(awe.load("rigid_kite", changes), **case)
 
 
 def pulley(start, half_span, mass, **rope):
@@ -120,7 +153,7 @@ def test_swinging_tether_shares_its_drag_between_kite_and_ground():
 
 
 def test_what_nothing_holds_has_no_trim():
-    with pytest.raises(awe.SolveError, match="point 'stone' is left with 9.81 N"):
+    with pytest.raises(awe.SolveError, match="nothing holds point 'stone'"):
         awe.trim(
             awe.SystemStructure(points=[{"name": "stone", "pos_cad": [0, 0, 0], "extra_mass": 1}])
         )

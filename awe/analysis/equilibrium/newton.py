@@ -4,7 +4,7 @@ A straight step along a swing stretches every line that it turns, and on Dyneema
 dwarfs all real loads. Taking it out first lets the residual say whether the step helped.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -36,7 +36,7 @@ _RELATIVE_TOLERANCE = 1e-9
 _LOOSEST = 1e-4
 
 
-def solve(balance: Balance, tolerance: float | None) -> bool:
+def solve(balance: Balance, tolerance: float | None, progress: Callable[[str], None]) -> bool:
     """Whether the residual's length fell to `tolerance`, or by default to about rounding error."""
     if not len(balance.equations):
         return True
@@ -49,6 +49,7 @@ def solve(balance: Balance, tolerance: float | None) -> bool:
     mass, goal = None, 0.0
     errors = [np.linalg.norm(residual)]
     for _ in range(_MOST_STEPS):
+        progress(f"Solving: {errors[-1]:8.2e} N is out of balance")
         restore = balance.save()
         try:
             jacobian = balance.jacobian(fresh_air)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from awe.analysis.channels import Channel, Channels
+from awe.analysis.channels import Channels
 from awe.analysis.equilibrium.balance import Balance
 from awe.analysis.equilibrium.case import Case
 from awe.core.arrays import Floats
@@ -70,11 +70,7 @@ class Trim(State):
         forces_w = machine.nodes["force"][[lowering.points[name] for name in fixed]]
         machine.assemble(Task.ACCEPT, 0.0)
         machine.assemble(Task.OBSERVE, 0.0)
-        variables = {
-            channel.name: _read(channel, machine.memory)
-            for channel in channels.all
-            if np.size(channel.places)
-        }
+        variables = read_channels(channels, machine)
         variables["anchor_force_w"] = Variable(("anchor", "xyz"), forces_w, "N")
         motors = [_motor_torque(machine, winch) for winch in lowering.system.winches.values()]
         variables["winch_torque"] = Variable(("winch",), np.array(motors), "N m")
@@ -195,5 +191,10 @@ def _motor_torque(machine: Machine, winch: Winch) -> float:
     )
 
 
-def _read(channel: Channel, memory: Floats) -> Variable:
-    return Variable(channel.dims, channel.convert(memory[channel.places][None])[0], channel.units)
+def read_channels(channels: Channels, machine: Machine) -> dict[str, Variable]:
+    """As they were last observed."""
+    return {
+        one.name: Variable(one.dims, one.convert(machine.memory[one.places][None])[0], one.units)
+        for one in channels.all
+        if np.size(one.places)
+    }

@@ -16,7 +16,7 @@ from awe.structure.system import SystemStructure
 
 def tethered_wings(system: SystemStructure) -> list[Wing]:
     """The wings that fly on lines from a fixed point: of several on one line, the first."""
-    plan, group = system.blueprint, _groups(system)
+    plan, group = system.blueprint, groups_of(system)
     held = {
         group[plan.node[name]] for name, point in system.points.items() if point.type == "STATIC"
     }
@@ -36,7 +36,7 @@ def tethered_wings(system: SystemStructure) -> list[Wing]:
 def posed(system: SystemStructure, wing: Wing, radial_w: Floats, nose_w: Floats) -> SystemStructure:
     """With all that moves with `wing` turned, to lie along `radial_w` with its nose to `nose_w`."""
     R = _axes(radial_w, nose_w) @ _axes(radial_of(wing), -wing.R_b_to_w[:, 0]).T
-    plan, group = system.blueprint, _groups(system)
+    plan, group = system.blueprint, groups_of(system)
     own = group[plan.carrier_node[wing.name]]
 
     def turned(part: Any, **more: Floats) -> Any:
@@ -60,7 +60,7 @@ def posed(system: SystemStructure, wing: Wing, radial_w: Floats, nose_w: Floats)
     return other
 
 
-def _groups(system: SystemStructure) -> list[int]:
+def groups_of(system: SystemStructure) -> list[int]:
     return components(system.blueprint.nodes, system.blueprint.links())
 
 

@@ -1,7 +1,7 @@
 """Find a trim from the drawn geometry or from a neighbour, or say why there is none."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,8 @@ from awe.analysis.channels import Channels
 from awe.analysis.dynamics import with_closed_loops
 from awe.analysis.equilibrium.balance import Balance, Scalar
 from awe.analysis.equilibrium.case import Case, downwind, steering_of
+from awe.analysis.equilibrium.diagnosis import Diagnosis
+from awe.analysis.equilibrium.hanging import can_hang, hang
 from awe.analysis.equilibrium.motion import Crosswind, SteadyMotion
 from awe.analysis.equilibrium.newton import solve
 from awe.analysis.equilibrium.point import Trim
@@ -39,7 +41,14 @@ _ROUNDS = (((3, 50), (2, 15), (4, 5)), ((30, 2),), ((100, 1),))
 
 
 class Search:
-    def __init__(self, system: SystemStructure, case: Case, tolerance: float | None) -> None:
+    def __init__(
+        self,
+        system: SystemStructure,
+        case: Case,
+        tolerance: float | None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self._progress = progress or (lambda text: None)
         system = with_closed_loops(system)
         self.system, self.case, self.tolerance = system, case, tolerance
         self.lowering = lower(system)
@@ -69,9 +78,12 @@ class Search:
 
     def from_drawing(self) -> Trim:
         """The trim in attached flow if there is one, else the least stalled."""
+        self.reason = ""
+        if point := self._from_hanging():
+            return point
         if len(self.system.points) > _LARGE_NET and not self.system.carriers:
             balance = self._balance(self.placed, {})
-            _stiffen(balance, self._softest())
+            self._stiffen(balance, self._softest())
             if point := self._finish(balance):
                 return point
         found = []
@@ -83,6 +95,14 @@ class Search:
         if not found:
             raise SolveError(f"No equilibrium was found: {self.reason}.")
         return min(found, key=lambda point: point["stalled_share"].sum())
+
+    def _from_hanging(self) -> Trim | None:
+        if not can_hang(self.system):
+            return None
+        balance = self._balance(self.placed, {})
+        if hang(self.lowering, balance) and solve(balance, self.tolerance, self._progress):
+            return self._finish(balance)
+        return None
 
     def _starts(self) -> Iterator[SystemStructure]:
         system = self.system
@@ -108,6 +128,7 @@ class Search:
         for phases in _ROUNDS:
             try:
                 for phase in phases:
+                    self._progress(f"Relaxing the shape: {relaxation.stepper.time:.0f} s so far")
                     relaxation.run(*phase)
                     self._improve_speed(relaxation, start)
             except SolveError as error:
@@ -117,8 +138,8 @@ class Search:
             shape = relaxation.shape_on(self.placed)
             balance = self._balance(shape, {})
             balance.machine.multipliers = relaxation.machine.multipliers
-            _stiffen(balance, softest)
-            if point := self._finish(balance):
+            self._stiffen(balance, softest)
+            if point := self._finish(balance, relaxation):
                 return point
         return None
 
@@ -131,6 +152,18 @@ class Search:
         with balance.probe.only([law for law in balance.probe.laws if law is not elastic_line]):
             return _SOFT_STIFFNESS * abs(balance.probe.residual()).sum() or math.inf
 
+    def _stiffen(self, balance: Balance, limit: float) -> None:
+        """Follow the equilibrium from soft lines to the real ones. Taut lines stay taut."""
+        if (lines := balance.machine.rows.get(elastic_line)) is None:
+            return
+        fields = list(elastic_line.parameters)
+        real = lines[fields].copy()
+        while limit < real["ea"].max():
+            soften(lines, limit)
+            solve(balance, None, self._progress)
+            lines[fields] = real
+            limit *= _STIFFENING
+
     def _lack_of_lift(self, relaxation: Relaxation, wings: list[Wing]) -> str:
         if not wings or self.case.elevation is not None or len(wings) < len(self.system.wings):
             return ""
@@ -141,7 +174,10 @@ class Search:
         weight = system.environment.gravity * (system.mass - sum(p.mass for p in grounded))
         if lift >= weight or not system.tethers:
             return ""
-        return f"the wind lifts the kite with {lift:.3g} N, and it weighs {weight:.3g} N"
+        shortfall = f"the wind lifts the kite with {lift:.4g} N, and it weighs {weight:.4g} N"
+        # A kite that sinks for want of wind stalls too, but one that lifts downwards has a fault.
+        flow = Diagnosis(relaxation, self.case, self.wings).flow() if lift < 0 else ""
+        return f"{shortfall}: {flow}" if flow else shortfall
 
     def _set_going(self, lowering: Lowering, machine: Machine) -> tuple[SteadyMotion, list[Scalar]]:
         return self.case.set_going(lowering, machine, self._glide_ratio)
@@ -163,9 +199,9 @@ class Search:
                 machine.held[name][...] = value
         return Balance(self.lowering, *self._set_going(self.lowering, machine))
 
-    def _finish(self, balance: Balance) -> Trim | None:
-        if not solve(balance, self.tolerance):
-            return self._fail(self._imbalance(balance))
+    def _finish(self, balance: Balance, relaxation: Relaxation | None = None) -> Trim | None:
+        if not solve(balance, self.tolerance, self._progress):
+            return self._fail(self._imbalance(balance, relaxation))
         point = Trim.of(self.lowering, self.case, balance, Channels(self.lowering, balance.machine))
         for wing in self.wings:
             height = balance.machine.nodes["pos"][self.lowering.frames[wing.name].origin, 2]
@@ -185,36 +221,18 @@ class Search:
                     )
         return point
 
-    def _imbalance(self, balance: Balance) -> str:
+    def _imbalance(self, balance: Balance, relaxation: Relaxation | None) -> str:
+        if self.reason or not relaxation:
+            return ""
         residual = np.nan_to_num(abs(balance.probe.last_residual()), nan=np.inf)
         part = self.model.block_names[self.model.u_index[0, residual.argmax()]]
-        cause = "Perhaps nothing holds it, or it never comes to rest"
-        if self.wings and not self.system.environment.wind.speed:
-            cause = "There is no wind to carry the wing"
-        elif balance.motion.flight:
-            cause = "Perhaps this is outside the wind window, or the turn is too tight"
-        elif self.wings:
-            cause = "Perhaps the wind is too light, or the wing stalls or keeps turning"
-        if any(winch.governed for winch in self.system.winches.values()):
-            cause += ", or a winch is at its limit of force, speed or power"
-        return f"{part} is left with {residual.max():.3g} N out of balance. {cause}"
+        left = f"{part} is left with {residual.max():.3g} N out of balance"
+        cause = Diagnosis(relaxation, self.case, self.wings).cause()
+        return cause or f"{left}. It may never come to rest: simulate it to see how it moves"
 
     def _fail(self, reason: str) -> Trim | None:
         self.reason = self.reason or reason
         return None
-
-
-def _stiffen(balance: Balance, limit: float) -> None:
-    """Follow the equilibrium from soft lines to the real ones. On the way, taut lines stay taut."""
-    if (lines := balance.machine.rows.get(elastic_line)) is None:
-        return
-    fields = list(elastic_line.parameters)
-    real = lines[fields].copy()
-    while limit < real["ea"].max():
-        soften(lines, limit)
-        solve(balance, None)
-        lines[fields] = real
-        limit *= _STIFFENING
 
 
 def _alike(one: Case, other: Case) -> bool:

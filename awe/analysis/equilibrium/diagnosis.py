@@ -1,0 +1,120 @@
+"""Why a trim failed, from what the system did while it relaxed towards one."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from awe.analysis.channels import Channels
+from awe.analysis.equilibrium.case import Case, steering_of
+from awe.analysis.equilibrium.point import read_channels
+from awe.analysis.equilibrium.posing import groups_of
+from awe.analysis.relaxation import Relaxation
+from awe.core.arrays import Floats
+from awe.engine.layout import Task
+from awe.structure.parts import Wing
+
+_STALLED = 0.1
+_WINDOW_EDGE = 0.3
+"""With less of the wind than this along the tether, a wing barely carries its weight."""
+_TIGHTEST_TURN = 1.5
+"""A radius, in spans."""
+
+
+class Diagnosis:
+    def __init__(self, relaxation: Relaxation, case: Case, wings: list[Wing]) -> None:
+        self.system, self.case, self.wings = relaxation.lowering.system, case, wings
+        self._relaxation = relaxation
+        relaxation.machine.assemble(Task.OBSERVE, relaxation.stepper.time)
+        channels = Channels(relaxation.lowering, relaxation.machine)
+        self._labels, self._seen = channels.labels, read_channels(channels, relaxation.machine)
+
+    def cause(self) -> str:
+        """The most basic of those that the evidence shows; or nothing."""
+        checks = self._unheld, self._wind, self._winches, self._turn, self._flow, self._parking
+        return next((cause for check in checks for cause in check()), "")
+
+    def flow(self) -> str:
+        """What is wrong with the flow on a wing; or nothing."""
+        return next(self._flow(), "")
+
+    def _value(self, variable: str, name: str) -> Floats:
+        seen = self._seen[variable]
+        return seen.values[self._labels[seen.dims[0]].index(name)]
+
+    def _wind_at(self, wing: Wing) -> Floats:
+        """Without the air that stands in for the wing's own motion while it relaxes."""
+        airborne = self._relaxation.machine.arrays.airborne
+        own = airborne["node"] == self._relaxation.lowering.frames[wing.name].origin
+        return self._value("wind_w", wing.name) + airborne["drift_w"][own].sum(axis=0)
+
+    def _unheld(self) -> Iterator[str]:
+        system, plan, group = self.system, self.system.blueprint, groups_of(self.system)
+        held = {group[plan.node[name]] for name in system.points if plan.is_fixed(name)}
+        if not (system.carriers or system.laws):
+            for name in system.points:
+                if group[plan.node[name]] not in held:
+                    yield f"nothing holds point {name!r}: no line leads from it to a STATIC point"
+
+    def _wind(self) -> Iterator[str]:
+        if self.wings and not self.system.environment.wind.speed:
+            yield "there is no wind to carry the wing"
+        if flight := self.case.crosswind(self.system):
+            wind_w = self._wind_at(flight.wing)
+            wind, along = np.linalg.norm(wind_w), wind_w @ flight.axes_w[0]
+            figures = f"of {wind:.3g} m/s of wind, {along:z.2f} m/s blows along the tether"
+            if along < _WINDOW_EDGE * wind:
+                place = "outside" if along <= 0 else "too near the edge of"
+                yield f"this place is {place} the wind window: {figures}"
+            if along - (reeling := self.case.reel_speed or 0) < _WINDOW_EDGE * wind:
+                yield f"reeling out at {reeling:g} m/s leaves the wing too little wind: {figures}"
+
+    def _winches(self) -> Iterator[str]:
+        for winch in self.system.winches.values():
+            pull = sum(self._value("tether_force", tether) for tether in winch.tethers)
+            speed = winch.speed if self.case.reel_speed is None else self.case.reel_speed
+            for key, need, unit in (
+                ("max_speed", abs(speed), "m/s"),
+                ("max_force", pull, "N"),
+                ("max_power", abs(pull * speed), "W"),
+            ):
+                if need > (limit := getattr(winch, key) or math.inf):
+                    yield (
+                        f"winch {winch.name!r} would need about {need:,.0f} {unit}, "
+                        f"and its {key} is {limit:,g} {unit}"
+                    )
+            if winch.mode == "torque" and not winch.brake and self.case.reel_speed is None:
+                holds = -winch.torque * winch.gear_ratio / winch.drum_radius
+                yield (
+                    f"winch {winch.name!r} finds no steady speed: its torque holds {holds:z,.0f} N "
+                    f"against {pull:,.0f} N. Change that torque, brake it, or give a reel speed"
+                )
+
+    def _turn(self) -> Iterator[str]:
+        if self.case.turn_rate and (wing := self.wings[0]).surface_b:
+            speed = self._value("apparent_speed", wing.name)
+            radius, span = speed / abs(math.radians(self.case.turn_rate)), wing.surface_b.span
+            if radius < _TIGHTEST_TURN * span:
+                yield f"the turn is too tight: a radius of {radius:.3g} m, on {span:.3g} m of span"
+
+    def _flow(self) -> Iterator[str]:
+        for name in (wing.name for wing in self.wings if "stalled_share" in self._seen):
+            alpha, share = self._value("alpha", name), self._value("stalled_share", name)
+            if alpha < 0:
+                yield f"wing {name!r} luffs, at alpha {alpha:.0f}°. Tow it further aft"
+            if share > _STALLED:
+                yield (
+                    f"wing {name!r} stalls, at alpha {alpha:.0f}°, on {share:.0%} of its panels. "
+                    "Tow it further forward, or depower it"
+                )
+
+    def _parking(self) -> Iterator[str]:
+        if self.case.elevation is not None or "aero_force_w" not in self._seen:
+            return
+        system, lift = self.system, self._seen["aero_force_w"].values[:, 2].sum()
+        if lift < (weight := system.mass * system.environment.gravity):
+            yield f"the wind lifts {lift:,.0f} N, and kite and tether weigh {weight:,.0f} N"
+        if (reeling := self.case.reel_speed or 0) < 0:
+            yield f"reeling in at {-reeling:g} m/s may pull the kite past the zenith. Reel slower"
+        if (steering := steering_of(system)) and steering.value != sum(steering.range) / 2:
+            yield f"with {steering.name} = {steering.value:g} the wing keeps turning"
