@@ -33,26 +33,22 @@ def loads(
     import awe
     from awe.io.spreadsheet import write_csv
 
+    choice = options.Choice(elevation, azimuth, course, turn_rate, steering, reel_speed, tunnel)
     if Path(file).suffix.lower() == ".nc":
-        choices = elevation, azimuth, course, turn_rate, steering, reel_speed
-        if assignments or tunnel or any(choice is not None for choice in choices):
+        if assignments or choice.keywords():
             found, remedy = "a finished run cannot be changed", "Give the system's file instead."
             raise InputError(Problem(Source(file), found, remedy))
         result = awe.load_result(file)
     else:
-        system, case = options.system_and_case(locals())
-        result = awe.trim(system, **case)
+        result = choice.trim(options.open_system(file, assignments))
     carried = awe.line_loads(result)
     lines, actuators = (carried.drop_dims(other).to_pandas() for other in ("actuator", "segment"))
     if cut_list:
         write_csv(awe.cut_list(result), cut_list)
-    if output and output.suffix.lower() == ".csv":
-        write_csv(lines.reset_index(), output)
-    elif output:
-        from awe.plots.equilibrium import plot_loads
-        from awe.plots.saving import save_figure
-
-        save_figure(plot_loads(result), output)
+    if output:
+        options.write_output(
+            output, lines.reset_index, lambda: options.figures().plot_loads(result)
+        )
     if json:
         common.print_json(
             {"segments": lines.to_dict("index"), "actuators": actuators.to_dict("index")}

@@ -30,25 +30,21 @@ def modes(
     json: common.Json = False,
 ) -> None:
     """Linearise about the trim, and list the modes of motion."""
-    system, case = options.system_and_case(locals())
+    choice = options.Choice(elevation, azimuth, course, turn_rate, steering, reel_speed, tunnel)
+    system, case = options.open_system(file, assignments), choice.keywords()
 
     import awe
 
-    point = awe.trim(system, **case)
+    point = choice.trim(system)
     model = point.linear_model
     found = model.modes()
     table = found[["frequency", "damping_ratio", "growth_rate", "grows", "motion"]].to_pandas()
     place = {key: case[key] for key in ("elevation", "azimuth", "course") if key in case}
     turn = awe.turning(system, **place) if turning else None
-    if output and output.suffix.lower() == ".csv":
-        from awe.io.spreadsheet import write_csv
-
-        write_csv(table.reset_index(), output)
-    elif output:
-        from awe.plots.equilibrium import plot_modes
-        from awe.plots.saving import save_figure
-
-        save_figure(plot_modes(point, found), output)
+    if output:
+        options.write_output(
+            output, table.reset_index, lambda: options.figures().plot_modes(point, found)
+        )
     if json:
         summary: dict[str, Any] = {
             "eigenvalues": [[value.real, value.imag] for value in model.eigenvalues],

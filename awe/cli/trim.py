@@ -1,5 +1,6 @@
 """`awe trim`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -46,14 +47,17 @@ def trim(
     """Find the equilibrium. A tethered kite parks, with its controller off."""
     import awe
 
-    system, case = options.system_and_case(locals())
+    choice = options.Choice(
+        elevation, azimuth, course, turn_rate, steering, reel_speed, tunnel, hold, free
+    )
+    system = options.open_system(file, assignments)
     if vary and derivative:
         found, remedy = "a branch of trims has no derivatives", "Leave it out, or --vary."
         raise InputError(Problem(Source(path="--derivative"), found, remedy))
     if vary:
-        _vary(system, case, vary, output, json)
+        _vary(system, choice.keywords(), vary, output, json)
         return
-    point = awe.trim(system, **case)
+    point = choice.trim(system)
     slopes = awe.derivatives(point, derivative) if derivative else None
     summary = _summary(point)
     if slopes is not None:
@@ -66,7 +70,12 @@ def trim(
             for path in derivative or ()
         }
     if output:
-        _write(point.dataset.assign_attrs(input=point.system.to_yaml()), output, point)
+        _write(
+            point.dataset.assign_attrs(input=point.system.to_yaml()),
+            output,
+            lambda: _table(point.dataset.expand_dims("trim"), "trim"),
+            lambda: options.figures().plot_loads(point),
+        )
     if json:
         common.print_json(summary)
         return
@@ -91,7 +100,12 @@ def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, jso
     table = table.assign(status=branch.status.values, reason=branch.reason.values)
     failed = int((table["status"] == "failed").sum())
     if output:
-        _write(branch.assign_attrs(input=system.to_yaml()), output, table=table.reset_index())
+        _write(
+            branch.assign_attrs(input=system.to_yaml()),
+            output,
+            table.reset_index,
+            lambda: options.figures().plot_branch(branch),
+        )
     if json:
         rows = table.reset_index().to_dict("records")
         common.print_json(
@@ -126,20 +140,14 @@ def _as_text(table: Any) -> str:
 
 
 def _write(
-    data: "xr.Dataset", output: Path, point: "Trim | None" = None, table: Any = None
+    data: "xr.Dataset", output: Path, table: Callable[[], Any], figure: Callable[[], Any]
 ) -> None:
     from awe.io.results import write_result
-    from awe.io.spreadsheet import write_csv
 
     if output.suffix.lower() == ".nc":
         write_result(data, output)
-    elif output.suffix.lower() == ".csv":
-        write_csv(_table(data.expand_dims("trim"), "trim") if table is None else table, output)
     else:
-        from awe.plots.equilibrium import plot_branch, plot_loads
-        from awe.plots.saving import save_figure
-
-        save_figure(plot_loads(point) if point else plot_branch(data), output)
+        options.write_output(output, table, figure)
 
 
 def _summary(point: "Trim") -> dict[str, Any]:

@@ -1,12 +1,19 @@
 """The options that choose a trim, which `trim`, `modes` and `loads` share."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from awe.cli import common
+from awe.cli.progress import progress_printer
 
 if TYPE_CHECKING:
+    from awe.analysis.equilibrium.point import Trim
     from awe.structure.system import SystemStructure
 
 
@@ -24,15 +31,53 @@ Tunnel = Annotated[bool, typer.Option("--tunnel", help="Fix the kite at its brid
 Hold = Annotated[list[str] | None, _number("RESULT=VALUE", "Hold a result, such as alpha=8.")]
 Free = Annotated[list[str] | None, _number("PATH", "The input that is found for each --hold.")]
 
-_CASE = ("elevation", "azimuth", "course", "turn_rate", "steering", "reel_speed", "tunnel", "free")
+
+@dataclass(frozen=True)
+class Choice:
+    """The keywords of `awe.trim`."""
+
+    elevation: float | None
+    azimuth: float | None
+    course: float | None
+    turn_rate: float | None
+    steering: float | None
+    reel_speed: float | None
+    tunnel: bool
+    hold: list[str] | None = None
+    free: list[str] | None = None
+
+    def keywords(self) -> dict[str, Any]:
+        """Those that are given."""
+        given = {k: v for k, v in vars(self).items() if v is not None and v is not False}
+        return given | (
+            {"hold": common.parse_assignments(self.hold, "--hold")} if self.hold else {}
+        )
+
+    def trim(self, system: "SystemStructure") -> "Trim":
+        import awe
+
+        return awe.trim(system, **self.keywords(), progress=progress_printer())
 
 
-def system_and_case(given: dict[str, Any]) -> tuple["SystemStructure", dict[str, Any]]:
-    """From a command's arguments by name: its system, and the keywords for `awe.trim`."""
-    system = common.load_system(given["file"], given["assignments"])
+def open_system(file: str, assignments: list[str] | None) -> "SystemStructure":
+    system = common.load_system(file, assignments)
     for notice in system.notices:
         common.note(f"Notice: {notice}")
-    case = {key: given[key] for key in _CASE if given.get(key) is not None}
-    if given.get("hold"):
-        case["hold"] = common.parse_assignments(given["hold"], "--hold")
-    return system, case
+    return system
+
+
+def write_output(output: Path, table: Callable[[], Any], figure: Callable[[], Any]) -> None:
+    """The table to a .csv, or else the figure. Only the one that is wanted is made."""
+    if output.suffix.lower() == ".csv":
+        from awe.io.spreadsheet import write_csv
+
+        write_csv(table(), output)
+    else:
+        from awe.plots.saving import save_figure
+
+        save_figure(figure(), output)
+
+
+def figures() -> ModuleType:
+    """The figures of trims, which load Matplotlib."""
+    return import_module("awe.plots.equilibrium")
