@@ -53,7 +53,7 @@ class DesignBridle(Spec):
     knots: _Share | None = None
     """Where a particle wing's lines branch, as a share of the way up. Unset: 0.45."""
     diameter_mm: _Diameter | None = None
-    """Unset: in proportion to the root of the area."""
+    """Of every line. Unset: by the root of the area, and on a rigid wing by each line's load."""
 
 
 class DesignTether(Spec):
@@ -86,12 +86,17 @@ class Design(Spec):
     """The outline that one number for `taper` and `sweep` gives."""
     ribs: Annotated[tuple[_Ribs, ...], *_SPANWISE] | None = None
     """How many chords, the tips included. Or their places, from 0 at the centre to 1 at the tip."""
+    fin: Annotated[float, Field(ge=0, le=0.5), Unit()] | None = None
+    """The area of a rigid wing's tail fin, over the wing's. Unset: 0.03, but none without arch."""
     airfoil: AnyAirfoil | None = None
     """A mapping, a polar file, `inviscid` or `flat_plate`. Unset: a generic one for its type."""
     panels: Annotated[int, Field(ge=1, le=MAX_PANELS), Unit()] | None = None
     """Unset: about 24, and as many in each bay."""
     tow_point: Annotated[float, Field(ge=-5, le=5), Unit()] | None = None
-    """Where the control unit hangs, in mean chords behind the mean leading edge. Aft powers up."""
+    """Where the control unit hangs, in mean chords behind the mean leading edge. Aft powers up.
+
+    Unset: where the generic airfoil meets the air at about 8°.
+    """
     mass: _Mass | None = None
     """Of the wing. Unset: in proportion to the area."""
     balance: _Share | None = None
@@ -158,7 +163,8 @@ class Design(Spec):
             raise refusal(found, f"Use {choices}, or leave it unset.", "bridle")
         if self.rigid and self.bridle.knots is not None:
             raise refusal("three lines have no 'knots'", "Remove that key.", "bridle")
-        if not self.rigid and self.balance is not None:
-            found = "a particle wing's mass is shared between its points"
-            raise refusal(found, "Remove this, or set 'type: rigid'.", "balance")
+        for key in () if self.rigid else ("balance", "fin"):
+            if getattr(self, key):
+                remedy = "Remove it, or set 'type: rigid'."
+                raise refusal(f"{key!r} applies to rigid wings only", remedy, key)
         return self

@@ -19,6 +19,8 @@ from awe.spec.provenance import Provenance
 S = TypeVar("S", bound=Spec)
 
 _USUAL_PANELS = 24
+_INDUCED_GLIDE_ANGLE = math.radians(17)
+"""At an aspect ratio of one."""
 _LOWEST_RIB = 0.02
 """Above the control unit, in spans."""
 
@@ -38,7 +40,6 @@ def completed(design: Design) -> Design:
         sweep=(math.radians(by_type(5, 8)),),
         twist=(0.0,),
         planform=by_type("elliptic", "straight"),
-        tow_point=by_type(0.34, 0.63),
         mass=by_type(0.4, 0.63) * area,
         balance=by_type(None, 0.35),
         control_unit_mass=by_type(0.4, 0.24) * area,
@@ -50,12 +51,14 @@ def completed(design: Design) -> Design:
         height=by_type(_height_for(outline), 0.85),
         steered_span=by_type(0.5, 0.6),
         knots=by_type(0.45, None),
-        diameter_mm=by_type(0.6, 1.7) * size,
+        diameter_mm=by_type(0.6 * size, None),
     )
     tether = _filled(
         design.tether, length=max(200.0, 20 * outline.span), diameter_mm=by_type(1.6, 2.2) * size
     )
     design = design.replace(bridle=bridle, tether=tether)
+    fin = by_type(None, 0.03 if any(design.arch or ()) else 0.0)
+    design = _filled(design, fin=fin, tow_point=_tow_point_for(design, outline))
     steering, depower = by_type(particle, rigid).usual_travels(design, _hung(design, outline))
     panels = outline.bays * max(1, round(_USUAL_PANELS / outline.bays))
     return _filled(design, steering=float(steering), depower=float(depower), panels=panels)
@@ -99,6 +102,18 @@ def _height_for(outline: Outline) -> float:
     return float(np.clip(1.5 * radius, 0.9, 2))
 
 
+def _tow_point_for(design: Design, outline: Outline) -> float:
+    """For an angle of attack of 8°. The pull leans forward by that less the glide angle.
+
+    The glide angle is a fit to trims of random designs with the generic airfoils, good to 0.5°.
+    """
+    assert design.aspect_ratio and design.bridle.height
+    kind, chord = rigid if design.rigid else particle, outline.mean_chord
+    lean = kind.LEAN - _INDUCED_GLIDE_ANGLE / design.aspect_ratio - chord.twist
+    height = design.bridle.height * outline.span + chord.le_z
+    return float(kind.CENTRE_OF_PRESSURE + np.tan(lean) * height / chord.length)
+
+
 def _refuse_folded(design: Design, outline: Outline) -> None:
     if min(outline.le[:, 2].min(), outline.te[:, 2].min()) < _LOWEST_RIB * outline.span:
         found = "the tips hang as low as the control unit"
@@ -112,7 +127,7 @@ def _rig(design: Design, rows: Rows) -> None:
     """What both types share: everything from the control unit down."""
     assert design.tether.length and design.control_unit_mass
     braid = {"youngs_modulus": 55e9, "density": 724, "tensile_strength": 1.2e9}
-    size = rounded(design.bridle.diameter_mm)
+    size = design.bridle.diameter_mm and rounded(design.bridle.diameter_mm)
     rows.add("materials", ROPE, diameter_mm=size, **braid, damping_per_stiffness=0.002)
     area, drag_coeff = (0.003, 0.8) if design.rigid else (0.006, 1.0)
     drag = {"area": rounded(area * design.area), "drag_coeff": drag_coeff}
@@ -123,7 +138,7 @@ def _rig(design: Design, rows: Rows) -> None:
     rows.add("tethers", "main", **route, n_segments=6, material=ROPE, diameter_mm=size)
     rows.add("winches", "winch", tethers=["main"], mode="speed", max_acceleration=2)
     base = {"base_point": ground, "base_pos": [0, 0, 0]}
-    rows.add("transforms", "launch", wing=WING, elevation=75 if design.rigid else 70, **base)
+    rows.add("transforms", "launch", wing=WING, elevation=70, **base)
     for name, gains, lowest, rate_limit in (
         ("steering", rows.steering, -1, 1.5),
         ("depower", rows.depower, 0, 0.2),

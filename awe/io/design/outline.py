@@ -1,6 +1,8 @@
 """The shape of a parametric wing: its ribs from the centre to the right tip."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +10,18 @@ from awe.core.arrays import Floats
 from awe.spec.design import Design
 
 _AFT = np.array([1.0, 0.0, 0.0])
+
+
+class MeanChord(NamedTuple):
+    """The mean aerodynamic chord, weighted by the area that is seen from above."""
+
+    le_x: float
+    le_z: float
+    length: float
+    twist: float
+
+    def x_at(self, share: float) -> float:
+        return self.le_x + share * self.length
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +60,17 @@ class Outline:
         )
         return le, te
 
-    def mean_chord(self) -> tuple[float, float]:
-        """The x of the leading edge and the length of the mean aerodynamic chord, from above."""
+    @cached_property
+    def mean_chord(self) -> MeanChord:
         le, te = self.strips()
         chords = np.linalg.norm(te - le, axis=1)
         areas = chords * abs(np.gradient(0.75 * le[:, 1] + 0.25 * te[:, 1]))
-        return np.average(le[:, 0], weights=areas), np.average(chords, weights=areas)
+        twists = np.arcsin((le - te)[:, 2] / chords)
+        return MeanChord(*np.average([le[:, 0], le[:, 2], chords, twists], 1, areas).tolist())
 
     def above(self, tow_point: float, height: float) -> "Outline":
         """Moved so that the control unit is at the origin."""
-        start, chord = self.mean_chord()
-        shift = np.array([-start - tow_point * chord, 0, height * self.span])
+        shift = np.array([-self.mean_chord.x_at(tow_point), 0, height * self.span])
         return replace(self, le=self.le + shift, te=self.te + shift)
 
 

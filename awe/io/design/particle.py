@@ -10,6 +10,7 @@ from awe.io.design.rows import CONTROL_UNIT, WING, Rows, rounded
 from awe.spec.design import Design
 from awe.structure.mirror import image_name
 
+CENTRE_OF_PRESSURE, LEAN = 0.31, np.radians(3.5)
 # For each square metre of wing, so that the strain at one wind does not change with the size.
 _TUBE_STIFFNESS, _CANOPY_STIFFNESS = 20e3, 8e3
 _KNOT_MASS, _SHEAVE_MASS, _SHEAVE_DAMPING = 0.002, 0.004, 0.2

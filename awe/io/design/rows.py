@@ -29,9 +29,11 @@ class Rows:
         self.add("points", name, pos_cad=rounded(pos_cad), **values, **_mirroring(name))
         return name
 
-    def segment(self, name: str, point_i: str, point_j: str, material: str = ROPE) -> str:
+    def segment(
+        self, name: str, point_i: str, point_j: str, material: str = ROPE, **values: Any
+    ) -> str:
         ends = {"point_i": point_i, "point_j": point_j}
-        self.add("segments", name, **ends, material=material, **_mirroring(name))
+        self.add("segments", name, **ends, material=material, **values, **_mirroring(name))
         return name
 
 
