@@ -1,0 +1,57 @@
+"""Kites far from their design point end in a finite result, or name what ended them."""
+
+import numpy as np
+import pytest
+
+import awe
+
+KITES = ["soft_kite", "rigid_kite"]
+
+
+def flown(kite, duration, changes, **settings):
+    run = awe.simulate(awe.load(kite, changes), duration, **settings)
+    assert all(np.isfinite(variable).all() for variable in run.data_vars.values())
+    return run
+
+
+@pytest.mark.parametrize("kite", KITES)
+def test_without_wind_a_kite_comes_down(kite):
+    run = flown(kite, 300, {"environment.wind.speed": 0})
+    assert run.status == "ground" and "hit the ground" in run.message
+
+
+@pytest.mark.parametrize("kite", KITES)
+def test_a_storm(kite):
+    run = flown(kite, 15, {"environment.wind.speed": 40})
+    assert run.status in ("ok", "ground") and run.tether_force.max() > 20e3
+
+
+@pytest.mark.parametrize("kite", KITES)
+def test_a_slack_start_ends_in_a_snatch(kite):
+    changes = {"start": "placed", "control.mode": "park", "environment.wind.speed": 14}
+    thrown = changes | {"wings.*.vel_w": [-5, 0, -25]}
+    run = flown(kite, 10, thrown, sample=0.01)
+    force = run.tether_force.values.ravel()
+    assert (force[5:30] < 50).any() and force.max() > 500
+
+
+@pytest.mark.parametrize("kite", KITES)
+def test_reeling_in_to_the_drum(kite):
+    changes = {"control.mode": "park", "environment.wind.speed": 12}
+    run = flown(kite, 200, changes, commands={"winch.speed": -3}, sample=0.5)
+    assert run.status in ("reeled_in", "ground") and run.tether_length[-1] < 30
+
+
+def test_flight_through_zenith():
+    changes = {"control.mode": "none", "start": "placed", "transforms.*.elevation": 85}
+    run = flown("rigid_kite", 3, changes | {"transforms.*.elevation_vel": 10}, sample=0.01)
+    assert run.elevation.max() > 89.9 and abs(run.azimuth[-1]) > 170
+    assert (
+        np.abs(np.diff(run.tether_force.values.ravel()[20:])).max() < 0.1 * run.tether_force.max()
+    )
+
+
+@pytest.mark.parametrize("kite", KITES)
+def test_deep_stall(kite):
+    run = flown(kite, 20, {"start": "placed", "transforms.*.elevation": 15, "control.mode": "none"})
+    assert run.stalled_share.max() > 0.9 and run.status in ("ok", "ground")
