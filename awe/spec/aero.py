@@ -166,7 +166,7 @@ class LiftingSurface(Spec):
         return self.airfoils[0]
 
 
-class Plate(Spec):
+class WingPlate(Spec):
     """A square plate without induced flow. Its force acts on one point, at its quarter chord."""
 
     name: Name | None = None
@@ -204,7 +204,7 @@ class Aero(LiftingSurface):
     """A factor on the loads in flight."""
     surfaces: Annotated[tuple[LiftingSurface, ...], Field(max_length=20)] = ()
     """More surfaces of a rigid wing, such as a tail and fins. All see each other."""
-    plates: Annotated[tuple[Plate, ...], Field(max_length=100)] = ()
+    plates: Annotated[tuple[WingPlate, ...], Field(max_length=100)] = ()
     """Flat plates on points, besides the panels or in place of them."""
 
     @property
