@@ -27,6 +27,10 @@ class CraftChannels:
         }
 
     def __iter__(self) -> Iterator[Channel]:
+        if self._craft:
+            origins = [self._lowering.frames[name].origin for name in self._craft]
+            winds = self._machine.places(self._machine.nodes["wind"])[origins]
+            yield Channel("fluid_vel_w", ("craft", "xyz"), "m/s", winds)
         if self._owners:
             yield from self._thrusters()
         if self.labels["plate"]:

@@ -1,5 +1,6 @@
 """A simulation that the caller steps."""
 
+import json
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -55,8 +56,8 @@ class Simulation:
     simulated seconds a second. `log` names a file that the samples stream to, in place of memory,
     and `result()` completes; False keeps only the last sample.
 
-    `status` is "ok" until the run ends: "ground", "reeled_in", "stuck", "stopped", "interrupted"
-    or "failed", with a `message`.
+    `status` is "ok" until the run ends: "ground", "reeled_in", "stuck", "stopped", "aborted",
+    "interrupted" or "failed", with a `message`.
     """
 
     def __init__(
@@ -128,7 +129,11 @@ class Simulation:
         }
         self._agents: dict[str, Agent] = {name: agent for name, agent in agents.items() if agent}
         self.view = View(system, channels, inputs.names, self._cycles, self._moment, self._sensors)
-        self._host = None
+        self._host = self._missions = None
+        if any(hasattr(row.plugin, "board") for row in mounted):
+            from awe.analysis.missions import Missions
+
+            self._missions = Missions(mounted, self.view)
         if mounted:
             paced = bool(realtime)
             self._host = PluginHost(mounted, self.stepper, inputs, self.view, self._moment, paced)
@@ -219,6 +224,11 @@ class Simulation:
         return self._clearance.closest if self._clearance else {}
 
     @property
+    def missions(self) -> dict[str, dict[str, Any]]:
+        """How far each craft with a pilot has come."""
+        return self._missions.report() if self._missions else {}
+
+    @property
     def state(self) -> State:
         """Give it as `start` to a new Simulation of this system, whose time begins at zero."""
         return self.machine.state(self.time)
@@ -261,6 +271,7 @@ class Simulation:
             "real_time_factor": self.real_time_factor,
             "input": self._input,
             **{f"closest_{pair}": at["distance"] for pair, at in self.closest_approach.items()},
+            **({"missions": json.dumps(self.missions)} if self._missions else {}),
         }
 
     def _advance(self, end: float) -> None:
@@ -270,6 +281,8 @@ class Simulation:
             self._pacer.wait_for(time)
         if self._host:
             self._host.call_due(time)
+        if self._missions:
+            self._missions.end_if_over()
         for agent in self._agents.values():
             if agent.next_time <= time + SAME_TIME:
                 agent.act(time)

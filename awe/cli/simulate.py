@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_DURATION = 60.0
 _MOST_CRAFT_SHOWN = 10
+_MOST_EVENTS_SHOWN = 12
 
 
 def simulate(
@@ -124,6 +125,8 @@ def _summary(simulation: "Simulation") -> dict[str, Any]:
         summary["cycles"] = simulation.cycles
     if simulation.closest_approach:
         summary["closest_approach"] = simulation.closest_approach
+    if simulation.missions:
+        summary["missions"] = simulation.missions
     if simulation.status in ("failed", "interrupted"):
         return summary
     summary["tether_force"] = dict(zip(system.tethers, simulation["tether_force"], strict=True))
@@ -165,8 +168,21 @@ def _print_summary(summary: dict[str, Any], output: Path | None) -> None:
     for name, craft in list(summary.get("craft", {}).items())[:_MOST_CRAFT_SHOWN]:
         place = ", ".join(f"{x:.2f}" for x in craft["pos_w"])
         lines.append(f"Craft {name!r} is at ({place}) m, at {math.hypot(*craft['vel_w']):.2f} m/s.")
+    for name, mission in list(summary.get("missions", {}).items())[:_MOST_CRAFT_SHOWN]:
+        lines += _mission_lines(name, mission)
     lines.append(f"Wrote {output}." if output else "Add -o run.nc to keep the run.")
     print("\n".join(lines))
+
+
+def _mission_lines(craft: str, mission: dict[str, Any]) -> list[str]:
+    state = mission["state"]
+    if state == "under way":
+        state = f"unfinished: it is on its way to {mission['aim']}"
+    events = mission["log"][-_MOST_EVENTS_SHOWN:]
+    return [
+        f"The mission of {craft!r} is {state}.",
+        *(f"{row['time']:9.1f} s  {row['event']}" for row in events),
+    ]
 
 
 def _cycle_table(cycles: list[dict[str, float]]) -> list[str]:

@@ -182,6 +182,10 @@ class Spec(BaseModel):
             written = Record.of(written, f"{type(self).__name__}({self.name!r})")
         return written.at(key)
 
+    def as_written(self, key: str) -> Any:
+        """A field before it was validated, with the places of all that it holds."""
+        return (getattr(self, "_written", None) or {}).get(key, getattr(self, key))
+
     def refuse_both(self, first: str, second: str) -> None:
         """For validators: at most one of two fields may be given."""
         if getattr(self, first) is not None and getattr(self, second) is not None:

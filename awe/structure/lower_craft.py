@@ -84,7 +84,7 @@ class _Craft:
     def _thruster(self, part: Thruster) -> None:
         name, battery = f"{self.row.name}.{part.name}", self.row.battery
         span = min(part.min_rpm, 0), part.max_rpm
-        drive = Drive(name, "rpm", span, part.rpm_rate or part.max_rpm / _SPIN_UP_TIME)
+        drive = Drive(name, "rpm", span, rpm_rate_of(part))
         self.lowering.craft_inputs[name] = rpm = self.builder.drive(drive, part.rpm)
         frame, origin_b = self._feeling_at(part.pos)
         self.builder.add(
@@ -100,7 +100,7 @@ class _Craft:
             slipstream=part.slipstream,
             efficiency=part.efficiency,
             per_capacity=1 / battery.capacity if battery else 0.0,
-            **_thrust_model(part),
+            **thrust_model(part),
         )
 
     def _plate(self, part: Plate) -> None:
@@ -132,16 +132,13 @@ class _Craft:
         )
 
     def _hull(self, hull: Hull) -> None:
-        areas = np.array(hull.areas or math.prod(hull.size) / np.array(hull.size))[:, None]
         given = {
             "body": self.frame,
             "wash": self.wash,
             "volume": hull.volume,
             "centroid": hull.centroid,
             "pressure_centre": hull.centre_of_pressure or hull.centroid,
-            "linear": areas * hull.linear_drag,
-            "quadratic": areas * hull.drag / 2,
-            "spin": hull.spin_drag,
+            **drag_matrices(hull),
         }
         if not self.sea:
             self.builder.add(hull_in_air, self.row.name, **given)
@@ -204,7 +201,18 @@ def _inner(name: str) -> Drive:
     return Drive(name, "1", _ANY, math.inf, is_input=False)
 
 
-def _thrust_model(part: Thruster) -> dict[str, float]:
+def drag_matrices(hull: Hull) -> dict[str, Any]:
+    """In a fluid of unit density."""
+    areas = np.array(hull.areas or math.prod(hull.size) / np.array(hull.size))[:, None]
+    linear, quadratic = areas * hull.linear_drag, areas * hull.drag / 2
+    return {"linear": linear, "quadratic": quadratic, "spin": hull.spin_drag}
+
+
+def rpm_rate_of(part: Thruster) -> float:
+    return part.rpm_rate or part.max_rpm / _SPIN_UP_TIME
+
+
+def thrust_model(part: Thruster) -> dict[str, float]:
     if part.pitch and part.diameter:
         area = math.pi / 4 * (part.diameter * part.figure_of_merit) ** 2
         return {"area": area, "pitch": part.pitch, "hand": 1 if part.hand == "right" else -1}
