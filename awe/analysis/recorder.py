@@ -11,6 +11,7 @@ import numpy as np
 from awe.analysis.channel import Channel, Readout
 from awe.analysis.channels import Channels
 from awe.core.arrays import Floats
+from awe.core.errors import InputError, Problem, Source
 from awe.core.files import require_writable
 from awe.io.results import extend_result, load_result, write_result
 
@@ -129,6 +130,17 @@ class Logger(Recorder):
         return self._opened
 
     def _write(self, attributes: dict[str, Any]) -> None:
+        try:
+            self._append(attributes)
+        except OSError as error:
+            kept = f" Its first {self._written:,} samples are in {self._path}." * bool(
+                self._written
+            )
+            found = f"the run cannot be written ({error.strerror})"
+            remedy = f"Make room, or sample less often.{kept}"
+            raise InputError(Problem(Source(str(self._target)), found, remedy)) from None
+
+    def _append(self, attributes: dict[str, Any]) -> None:
         if self._opened is not None:
             self._opened.close()  # it opens again when it is read
         if not self._written:

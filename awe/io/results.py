@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from awe.core.errors import InputError, Problem, Source
 from awe.core.files import atomic_path
 from awe.io.spreadsheet import write_csv
@@ -26,8 +28,10 @@ def write_result(result: "xr.Dataset", path: str | Path, growing: Sequence[str] 
         if variable.dims[:1] and variable.dims[0] in growing
         for shape in [variable.shape[1:]]
     }
+    # In memory, because HDF5 crashes the process when it meets a full disk.
+    content = result.to_netcdf(engine="h5netcdf", unlimited_dims=growing, encoding=chunks)
     with atomic_path(path) as scratch:
-        result.to_netcdf(scratch, engine="h5netcdf", unlimited_dims=growing, encoding=chunks)
+        scratch.write_bytes(content)
 
 
 def write_table(result: "xr.Dataset", path: Path) -> None:
@@ -44,6 +48,10 @@ def extend_result(
     """Write `rows` from the index `start` on. Doing it again mends a write that was cut short."""
     import h5py
 
+    # HDF5 is never to meet a full disk: it writes over this room, and cuts off what is left.
+    room = sum(2 * np.asarray(values).nbytes + 16 * _NUMBERS_PER_CHUNK for values in rows.values())
+    with path.open("ab") as end:
+        end.write(bytes(room + 4 * len(str(attributes))))
     # Without a lock, so that whoever looks into the file cannot end the run.
     with h5py.File(path, "r+", locking=False) as file:
         for name, values in rows.items():

@@ -55,3 +55,21 @@ def test_flight_through_zenith():
 def test_deep_stall(kite):
     run = flown(kite, 20, {"start": "placed", "transforms.*.elevation": 15, "control.mode": "none"})
     assert run.stalled_share.max() > 0.9 and run.status in ("ok", "ground")
+
+
+@pytest.mark.parametrize("megabytes", [0.01, 30])
+def test_a_full_disk_keeps_what_was_logged(megabytes, tmp_path):
+    resource = pytest.importorskip("resource")
+    system, limits = awe.load("soft_kite"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    awe.simulate(system, 0.1)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(megabytes * 1e6), limits[1]))
+    try:
+        with pytest.raises(awe.InputError, match="run.nc: the run cannot be written") as refusal:
+            awe.simulate(system, 1000, sample=0.02, log=tmp_path / "run.nc")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [path.name for path in tmp_path.iterdir()] == ["run.part.nc"] * (megabytes > 1)
+    for path in tmp_path.iterdir():
+        kept = awe.load_result(path)
+        assert f"first {len(kept.time):,} samples" in str(refusal.value)
+        assert kept.status == "unfinished" and (kept.tether_force > 0).all()
