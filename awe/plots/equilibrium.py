@@ -12,7 +12,9 @@ from awe.analysis.equilibrium.point import Trim
 from awe.analysis.line_loads import system_of
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, Source
+from awe.plots.sketch import Scene
 from awe.plots.text import literal
+from awe.structure.parts import Wing
 from awe.structure.system import SystemStructure
 
 if TYPE_CHECKING:
@@ -32,17 +34,24 @@ _SHAPES_DRAWN = 6
 _MOST_NAMED = 10
 
 
-def plot_loads(result: "Trim | xr.Dataset", system: SystemStructure | None = None) -> Figure:
-    """The loaded shape over the drawn one, coloured by tension. Of a run, at its highest load."""
+def plot_loads(
+    result: "Trim | xr.Dataset", system: SystemStructure | None = None, wing: Wing | None = None
+) -> Figure:
+    """The loaded shape over the drawn one, coloured by tension. Of a run, at its highest load.
+
+    It shows `wing`, or else the first, close up and in that wing's own frame.
+    """
     system = system or system_of(result)
     now = _at_highest_load(result.dataset if isinstance(result, Trim) else result)
     loaded, drawn = now.pos_w.values, np.array([p.pos_w for p in system.points.values()])
     ends, near, frame = _ends(system), np.ones(len(system.segments), bool), "w"
-    if wing := next(iter(system.wings.values()), None):  # close up, in the wing's own frame
+    if wing := wing or next(iter(system.wings.values()), None):
+        own = Scene.in_world(system).is_near(wing, drawn)[ends].all(axis=1)
         pose = now.sel(body=wing.name)
         loaded = (loaded - pose.body_pos_w.values) @ pose.R_b_to_w.values
         drawn, frame = (drawn - wing.pos_w) @ wing.R_b_to_w, "b"
         near = _off_tether(system)
+        near = near & own if (near & own).any() else near
     tension = now.tension.values[near]
     ends, taut = ends[near], tension > 0
     figure = Figure(figsize=(13, 6), layout="constrained")

@@ -29,7 +29,7 @@ def plot_chain(system: SystemStructure, body: Body | None) -> Figure:
     figure = _figure(system, body, (12, 5.6 * len(panels) / 2 + 0.6), LEGEND)
     grid = figure.subplots(len(panels) // 2, 2, subplot_kw={"projection": "3d"}).ravel()
     for axes, (title, scene, frame, close_up) in zip(grid, panels, strict=True):
-        extent = scene.extent(close_up)
+        extent = scene.extent_of(body) if close_up else scene.extent(close_up=False)
         sketch = Sketch(axes, extent if close_up else np.vstack([extent, _ORIGIN]), frame)
         axes.set_title(title)
         sketch.structure(scene)
@@ -48,7 +48,7 @@ def plot_views(system: SystemStructure, body: Body | None) -> Figure:
     scene = Scene.in_cad(system).seen_from(body) if body else Scene.in_cad(system)
     figure = _figure(system, body, (15, 5.9), LEGEND.keys() - {"CAD axes", "world axes"})
     for axes, (title, columns) in zip(figure.subplots(1, 3), _VIEWS.items(), strict=True):
-        sketch = Sketch(axes, scene.extent(close_up=True), "b" if body else "c", columns)
+        sketch = Sketch(axes, scene.extent_of(body), "b" if body else "c", columns)
         sketch.structure(scene)
         if body:
             sketch.frames_of(scene, body)
@@ -65,7 +65,7 @@ def plot_inertia(system: SystemStructure, body: Body | None) -> Figure:
     radii = np.sqrt((2.5 * (moments.sum() - 2 * moments) / body.mass).clip(0))
     rings = body.com_cad + (_sphere_rings() * radii) @ body.R_p_to_c.T
     scene = Scene.in_cad(system)
-    extent = np.vstack([scene.extent(close_up=True), rings.reshape(-1, 3)])
+    extent = np.vstack([scene.extent_of(body), rings.reshape(-1, 3)])
     figure = _figure(system, body, (12, 11), ("body axes", "principal axes", "centre of mass"))
     values = ", ".join(f"{moment:.4g}" for moment in moments)
     for index, columns in enumerate([(0, 1, 2), *_VIEWS.values()], 1):

@@ -19,6 +19,7 @@ from awe.structure.system import SystemStructure
 
 FRAME_COLOURS = {"c": "#555555", "b": "#c0392b", "p": "#8e44ad", "w": "#1f618d"}
 _PANEL, _LINE, _REFERENCE, _BEAM = "#5dade2", "#7f8c8d", "#e67e22", "#34495e"
+_APART = 2  # in spans
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 LEGEND = {
     "CAD axes": Line2D([], [], color=FRAME_COLOURS["c"], lw=2),
@@ -80,6 +81,27 @@ class Scene:
             self.place(system.carriers[name], shell.reshape(-1, 3)) for name, shell in self.shells()
         ]
         return np.vstack(parts)
+
+    def is_near(self, body: Body, places: Floats) -> np.ndarray:
+        """Which of `places` are nearer to `body` than to any wing or free body far from it."""
+        system = self.system
+        is_whole = not (system.wings or system.joints or system.blueprint.spec.spans)
+        others = system.bodies if is_whole else system.wings
+        if body.name not in others:
+            return np.ones(len(places), bool)
+        centre = self.place(body, body.com_offset_b)
+        size = body.surface_b.span if isinstance(body, Wing) and body.surface_b else 0
+        centres = np.array([self.place(other, other.com_offset_b) for other in others.values()])
+        far = centres[np.linalg.norm(centres - centre, axis=1) > _APART * size]
+        gaps = np.linalg.norm(places[:, None] - np.vstack([centre, far]), axis=2)
+        return gaps.argmin(axis=1) == 0
+
+    def extent_of(self, body: Body | None) -> Floats:
+        """A close-up of `body`, without the kites and craft that fly elsewhere."""
+        extent = self.extent(close_up=True)
+        if body is None:
+            return extent
+        return np.vstack([extent[self.is_near(body, extent)], self.poses[body.name][0]])
 
     def beams(self) -> list[list[Floats]]:
         """The ends of each elastic joint, beam and tube that is in the scene."""

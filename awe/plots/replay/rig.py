@@ -74,7 +74,7 @@ class Rig:
             self._solid(shape.body, corners_b, shape.color or SOLID)
         for body in bodies.values():
             if body.rigid and not self.members[body.name]:
-                self._stand_in(system, body, is_link=body.name in skeleton.pivots_w)
+                self._stand_in(system, body, skeleton)
             self.members[body.name] += [self.point[point] for point in body.points]
         for name, craft in system.craft.items():
             for corners_b, colour in solids.craft_faces(craft, bodies[name]):
@@ -88,15 +88,16 @@ class Rig:
             if places.keys() >= set(ends):
                 self._strut(None, [places[end] for end in ends])
 
-    def _stand_in(self, system: SystemStructure, body: Body, is_link: bool) -> None:
+    def _stand_in(self, system: SystemStructure, body: Body, skeleton: Skeleton) -> None:
         """For a body without panels or shapes: its mesh, its hull, or the box of its inertia."""
         meshes, craft = system.provenance.triangles, system.craft.get(body.name)
+        is_link = body.name in skeleton.pivots_w
         if body.name in meshes:
             corners_cad = solids.simplified(meshes[body.name], _MOST_MESH_TRIANGLES // len(meshes))
             self._solid(body.name, (corners_cad - body.pos_cad) @ body.R_b_to_c, SOLID)
         elif craft and craft.hull:
             self._solid(body.name, solids.hull_faces(craft.hull), (*SOLID[:3], _SEE_THROUGH))
-        elif body.mass:
+        elif body.mass and not (is_link and skeleton.shapes):  # such links have dummy inertias
             colour = (*SOLID[:3], _SEE_THROUGH) if is_link or craft else SOLID
             self._solid(body.name, solids.box_of_equal_inertia(body), colour)
             self.has_boxes = True

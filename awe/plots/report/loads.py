@@ -9,6 +9,7 @@ import numpy as np
 from awe.analysis.line_loads import line_loads
 from awe.plots.equilibrium import plot_loads
 from awe.plots.report.markup import element, notice, picture, quantity, remark, table
+from awe.plots.report.system_parts import MOST_DRAWN
 from awe.structure.system import SystemStructure
 
 if TYPE_CHECKING:
@@ -51,7 +52,9 @@ def _lines(result: "xr.Dataset", system: SystemStructure) -> Iterator[Element]:
         worst = f"The worst is {lines.segment.values[0].item()!r}. No line breaks in a simulation."
         yield notice("bad", f"Segments past their breaking load: {broken}.", worst)
     caption = "The loaded shape over the drawn one" + ", at the highest tension" * is_run
-    yield picture(plot_loads(result, system), f"{caption}.")
+    for wing in [*system.wings.values()][:MOST_DRAWN] or (None,):
+        near = f", near wing {wing.name!r}" if wing and len(system.wings) > 1 else ""
+        yield picture(plot_loads(result, system, wing), f"{caption}{near}.")
     columns = {"segment": lines.segment, "peak " * is_run + "tension (N)": lines.tension}
     if is_run:
         columns |= {"least tension (N)": lines.least_tension}

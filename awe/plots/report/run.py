@@ -12,7 +12,7 @@ from awe.io.load import load_text
 from awe.plots.replay.motion import Motion
 from awe.plots.report.charts import charts
 from awe.plots.report.loads import carries_loads, loads, margin_figure
-from awe.plots.report.markup import number, quantity, remark, table, tiles
+from awe.plots.report.markup import quantity, remark, table, tiles
 from awe.plots.report.outcome import verdict
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.player import player
@@ -63,7 +63,7 @@ def stored_system(result: "xr.Dataset") -> SystemStructure:
         ("segment", system.segments),
         ("body", system.carriers),
     ):
-        if parts and list(parts) != list(result.indexes.get(dim, ())):
+        if parts.keys() - set(result.indexes.get(dim, ())):
             found = f"this result lacks some of its system's parts, along {dim!r}"
             raise InputError(Problem(Source(), found, "Give the whole result."))
     return system
@@ -109,8 +109,8 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
         figures["Highest speed"] = quantity(max(speeds), "m/s")
     if "craft" in run.dims or "hull" in run.dims:
         heights = run.body_pos_w.sel(xyz="z")
-        low, high = (number(round(float(z), 2)) for z in (heights.min(), heights.max()))
-        figures["Height"] = f"{low} to {high} m"
+        for label, z in ("Lowest z", heights.min()), ("Highest z", heights.max()):
+            figures[label] = quantity(round(float(z), 2), "m")
     if "craft_power" in run:
         figures["Mean power drawn"] = quantity(mean(run.craft_power.values.sum(axis=1)), "W")
     if "battery_energy" in run:

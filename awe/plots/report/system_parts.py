@@ -26,7 +26,7 @@ from awe.structure.system import SystemStructure
 if TYPE_CHECKING:
     import xarray as xr
 
-_MOST_DRAWN = 3
+MOST_DRAWN = 3
 _MOST_INPUT_SHOWN = 100_000
 
 
@@ -51,7 +51,7 @@ def input_part(text: Callable[[], str]) -> Part:
 def system_figures(system: SystemStructure) -> dict[str, str]:
     figures = {"Total mass": quantity(system.mass, "kg")}
     surfaces = {name: wing.surface_b for name, wing in system.wings.items() if wing.surface_b}
-    for name, surface in list(surfaces.items())[:_MOST_DRAWN]:
+    for name, surface in list(surfaces.items())[:MOST_DRAWN]:
         of = f", {name}" * (len(surfaces) > 1)
         figures[f"Projected area{of}"] = quantity(surface.projected_area, "m²")
         figures[f"Span{of}"] = quantity(surface.span, "m")
@@ -104,7 +104,7 @@ def _frames(system: SystemStructure, run: "xr.Dataset | None") -> Iterator[Eleme
         at = replace(finding.at, file=finding.at.file and Path(finding.at.file).name)
         yield notice("warning", printable("" if run is not None else at), finding.message)
     if not found:
-        yield notice("good", "No findings.", "The checks of `awe check` find no likely slip.")
+        yield notice("good", "No findings.", "The checks of geometry and mass find no likely slip.")
     if bodies := list(system.carriers.values()):
         yield table(
             {
@@ -121,7 +121,7 @@ def _frames(system: SystemStructure, run: "xr.Dataset | None") -> Iterator[Eleme
     drawn = list(system.wings.values()) or ([] if is_jointed else bodies)
     if not bodies:
         yield picture(frames.plot_chain(system, None), "The system as drawn, and as placed.")
-    for body in drawn[: _MOST_DRAWN if system.wings else 1]:
+    for body in drawn[: MOST_DRAWN if system.wings else 1]:
         name = repr(body.name)
         yield picture(frames.plot_chain(system, body), f"From CAD to the world, for {name}.")
         if body.name in system.wings:
@@ -129,8 +129,8 @@ def _frames(system: SystemStructure, run: "xr.Dataset | None") -> Iterator[Eleme
         if run is not None and not body.rigid and run.sizes["time"] > 1:
             caption = f"How far the frame of {name} strays as the wing deforms."
             yield picture(frame_drift.plot_drift(system, body, run), caption)
-    if len(drawn) > (_MOST_DRAWN if system.wings else 1):
-        yield remark("`awe frames --wing NAME` draws the others.")
+    if len(drawn) > (MOST_DRAWN if system.wings else 1):
+        yield remark("The command 'awe frames --wing NAME' draws the others.")
 
 
 def _polars(system: SystemStructure) -> Iterator[Element]:
@@ -138,9 +138,9 @@ def _polars(system: SystemStructure) -> Iterator[Element]:
     from awe.io.wing import load_wing
 
     names = [name for name, wing in system.wings.items() if wing.surface_b]
-    for name in names[:_MOST_DRAWN]:
+    for name in names[:MOST_DRAWN]:
         result = polar(load_wing(system, wing=name))
         of = f" of wing {name!r}, alone and as drawn, at {float(result.speed):g} m/s"
         yield from polar_pictures(result, of)
-    if len(names) > _MOST_DRAWN:
-        yield remark("`awe polar --wing NAME` gives those of the other wings.")
+    if len(names) > MOST_DRAWN:
+        yield remark("The command 'awe polar --wing NAME' gives those of the other wings.")
