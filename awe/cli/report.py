@@ -22,6 +22,10 @@ def report(
     parts: Annotated[
         str | None, typer.Option(metavar="NAMES", help="Only these parts, such as summary,replay.")
     ] = None,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RESULT", help="Of a study: a result or formula. Repeatable."),
+    ] = None,
     start: Annotated[float | None, typer.Option(metavar="S", help="Show a run from here.")] = None,
     end: Annotated[float | None, typer.Option(metavar="S", help="Show a run up to here.")] = None,
     speed: Annotated[
@@ -35,7 +39,7 @@ def report(
     output = output or Path(f"{Path(file).stem}.html")
     common.require_output(output, (".html", ".htm", ".gif"), "--output")
     is_gif = output.suffix.lower() == ".gif"
-    unused = {"--title": title, "--parts": parts} if is_gif else {"--speed": speed}
+    unused = {"--title": title, "--parts": parts, "--show": show} if is_gif else {"--speed": speed}
     for option in (option for option, value in unused.items() if value is not None):
         found = f"this has no bearing on a {'GIF' if is_gif else 'page'}"
         raise InputError(Problem(Source(path=option), found, "Leave it out, or change --output."))
@@ -56,7 +60,7 @@ def report(
         names = None if parts is None else [name.strip() for name in parts.split(",")]
         title = title or Path(file).stem
         page = reports.report(
-            subject, output, title=title, parts=names, progress=progress_printer()
+            subject, output, title=title, parts=names, show=show or (), progress=progress_printer()
         )
         written |= {"parts": page.parts, "gaps": page.gaps}
         for cause in dict.fromkeys(page.gaps.values()):

@@ -1,6 +1,6 @@
 """One HTML file that works offline, about a model, a run or a study."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,7 @@ def report(
     *,
     title: str | None = None,
     parts: str | Iterable[str] | None = None,
+    show: str | Sequence[str] = (),
     progress: Callable[[str], None] | None = None,
 ) -> Report:
     """A page about a system, a trim, a linear model or any result, or about the file of one.
@@ -29,6 +30,7 @@ def report(
         output: The `.html` file to write. Without one, the report is only returned.
         title: By default, the name of the subject's file.
         parts: The names of the parts to keep, such as `"replay"`. By default, all.
+        show: The results or formulas of a study to draw. By default, its task's main ones.
         progress: Is told how far the work is, in words.
     """
     from awe.plots.report.subjects import contents_of, name_of, opened
@@ -36,7 +38,7 @@ def report(
     if output is not None:
         _require_output(output, ".html", ".htm")
     subject = opened(subject)
-    contents = contents_of(subject)
+    contents = contents_of(subject, [show] if isinstance(show, str) else show)
     if parts is not None:
         known = {part.name: part for part in contents.parts}
         wanted = dict.fromkeys([parts] if isinstance(parts, str) else parts)

@@ -18,7 +18,8 @@
     cursor.className = "cursor";
     panel.append(plot, cursor);
     holder.append(panel);
-    const style = { mode: span[1] > span[0] ? "lines" : "markers", line: { width: 1.4 } };
+    const mode = span[1] > span[0] ? "lines" : "markers";
+    const style = { mode, line: { width: 1.4 }, hoverinfo: "x+y+name" };
     const layout = {
       height: 190,
       margin: { ...margin, autoexpand: false },

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 1000
 _DPI = 130
+_LONGEST_NAME = 40
 _PREFIXES = {"N": ("kN", "MN"), "W": ("kW", "MW"), "kWh": ("MWh", "GWh")}
 
 
@@ -116,7 +117,7 @@ def tiles(figures: Mapping[str, str]) -> Element:
 def table(columns: Mapping[str, Sequence[Any] | np.ndarray], most: int = MOST_ROWS) -> Element:
     """The first `most` rows. In a report, a click on a heading sorts them."""
     count = len(next(iter(columns.values())))
-    styles = [{"class_": "number"} if _is_numeric(cells) else {} for cells in columns.values()]
+    styles = [{"class_": _kind_of(cells[:most])} for cells in columns.values()]
     head = (element("th", printable(name), **s) for name, s in zip(columns, styles, strict=True))
     rows = (
         element("tr", *(element("td", number(c), **s) for c, s in zip(row, styles, strict=True)))
@@ -127,5 +128,9 @@ def table(columns: Mapping[str, Sequence[Any] | np.ndarray], most: int = MOST_RO
     return element("div", element("div", grid, class_="table"), *more)
 
 
-def _is_numeric(cells: Iterable[Any]) -> bool:
-    return any(isinstance(cell, Real) for cell in islice(cells, 1))
+def _kind_of(cells: Sequence[Any] | np.ndarray) -> str:
+    """Numbers align right, and only prose wraps."""
+    if all(isinstance(cell, Real) for cell in cells):
+        return "number"
+    is_long = any(isinstance(cell, str) and len(cell) > _LONGEST_NAME for cell in cells)
+    return "prose" if is_long else "name"

@@ -10,6 +10,7 @@ from awe.plots.report.markup import notice, picture, quantity, table, tiles
 from awe.plots.report.outcome import status_counts
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.system_parts import input_part, polar_pictures
+from awe.studies.table import with_units
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -95,7 +96,11 @@ def branch_contents(branch: "xr.Dataset") -> Contents:
     single = branch.squeeze([d for d, size in branch.sizes.items() if size == 1 and d != along])
     rows = single[[name for name, v in single.data_vars.items() if v.dims == (along,)]]
     rows = rows.reset_coords(drop=True)
-    return result_contents("Trims", branch, figures, pictures, lambda: [dataset_table(rows)])
+    made = result_contents("Trims", branch, figures, pictures, lambda: [dataset_table(rows)])
+    if reasons := list(branch.reason.values[branch.status.values == "failed"]):
+        heading = f"{len(reasons):,} of {branch.status.size:,} trims failed."
+        return made.under(notice("warning", heading, f"The first: {reasons[0]}"))
+    return made
 
 
 def calibration_contents(result: "xr.Dataset") -> Contents:
@@ -112,12 +117,11 @@ def calibration_contents(result: "xr.Dataset") -> Contents:
     return result_contents("Calibration", result, figures, pictures, lambda: [dataset_table(rows)])
 
 
-def dataset_table(data: "xr.Dataset", **limit: int) -> Element:
+def dataset_table(data: "xr.Dataset") -> Element:
     """A row for each combination of the dimensions, with units in the headings."""
     frame = (data if data.dims else data.expand_dims("row")).to_dataframe().reset_index()
     columns: dict[str, Any] = {}
     for name in frame.columns.drop("row", errors="ignore"):
-        unit = data[name].attrs.get("units", "1")
         if frame[name].ne("").any():
-            columns[f"{name} ({unit})" if unit not in ("1", "") else name] = frame[name].to_numpy()
-    return table(columns, **limit)
+            columns[with_units(name, data[name].attrs.get("units", ""))] = frame[name].to_numpy()
+    return table(columns)

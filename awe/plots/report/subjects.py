@@ -1,6 +1,6 @@
 """What a report can be about, and which report each subject gets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from awe.plots.report import results
 from awe.plots.report.model import model_contents, saved_trim_contents
 from awe.plots.report.page import Contents
 from awe.plots.report.run import run_contents, stored_system
+from awe.plots.report.study import study_contents
+from awe.plots.study import STUDY_KINDS
 from awe.structure.system import SystemStructure
 
 _BY_KIND: dict[str, Callable[[xr.Dataset], Contents]] = {
@@ -43,7 +45,12 @@ def opened(subject: Any) -> Any:
     return subject.point if isinstance(subject, LinearModel) else subject
 
 
-def contents_of(subject: Any) -> Contents:
+def contents_of(subject: Any, show: Sequence[str] = ()) -> Contents:
+    if isinstance(subject, xr.Dataset) and subject.attrs.get("kind") in STUDY_KINDS:
+        return study_contents(subject, show)
+    if show:
+        found, remedy = "only a study has results to choose from", "Leave it out."
+        raise InputError(Problem(Source(path="show"), found, remedy))
     if isinstance(subject, SystemStructure):
         return model_contents(subject)
     if isinstance(subject, Trim):

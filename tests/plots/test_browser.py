@@ -1,0 +1,169 @@
+"""Reports as a reader meets them, in headless Chromium."""
+
+import shutil
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import awe
+
+BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+QUIET = "gpu quic background-networking component-update sync"
+REPLAY = "document.querySelector('.player').replay"
+
+pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not on PATH")
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Opens HTML from a file. Leaving it fails on any console error or network request."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET.split())]
+        browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
+
+        @contextmanager
+        def opened(html):
+            path = tmp_path_factory.mktemp("page") / "report.html"
+            path.write_text(html, "utf-8")
+            page, errors, requests = browser.new_page(), [], []
+            page.on("console", lambda said: said.type == "error" and errors.append(said.text))
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(path.as_uri())
+            yield page
+            page.close()
+            assert not errors
+            assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+
+        yield opened
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def flight_page(opened, marked_flight, markup):
+    with opened(awe.report(marked_flight, title=markup).html) as page:
+        page.wait_for_function(f"() => Boolean({REPLAY})")
+        yield page
+
+
+def slide(page, sample):
+    page.get_by_label("Time", exact=True).fill(str(sample))
+
+
+def pixels(page, view="near"):
+    return page.locator(f"canvas.{view}").evaluate("canvas => canvas.toDataURL()")
+
+
+def test_the_slider_moves_the_kite_to_where_it_flew(flight_page, marked_flight):
+    pictures = set()
+    for sample in 0, 90, 200:
+        slide(flight_page, sample)
+        shown_w = np.array(flight_page.evaluate(f"{REPLAY}.vertices"))
+        flown = marked_flight.isel(time=sample)
+        assert_allclose(shown_w[: flown.sizes["point"]], flown.pos_w, atol=2e-3)
+        tension = flight_page.evaluate(f"{REPLAY}.scene.lines.map((_, k) => {REPLAY}.tension(k))")
+        assert (abs(tension - flown.tension) <= 1e-3 * abs(marked_flight.tension).max("time")).all()
+        assert flight_page.locator("output").inner_text() == f"{float(flown.time):.2f} s"
+        pictures |= {pixels(flight_page, "whole"), pixels(flight_page)}
+    assert len(pictures) == 6
+
+
+def test_play_runs_to_the_end(flight_page):
+    slide(flight_page, 150)
+    flight_page.get_by_label("Speed", exact=True).select_option("15")
+    flight_page.get_by_role("button", name="Play").click()
+    flight_page.wait_for_function(f"() => {REPLAY}.sample === 200 && !{REPLAY}.playing")
+    assert flight_page.get_by_label("Time", exact=True).input_value() == "200"
+
+
+@pytest.mark.parametrize("frame", ["world", "body", "principal", "CAD"])
+def test_each_frame_switches_on_and_off(flight_page, frame):
+    switch, before = flight_page.get_by_label(frame, exact=True), pixels(flight_page)
+    switch.click()
+    assert pixels(flight_page) != before
+    switch.click()
+    assert pixels(flight_page) == before
+
+
+def test_a_line_has_the_colour_of_its_tension(flight_page, marked_flight):
+    force, peak = marked_flight.tether_force[:, 0], marked_flight.tension.max()
+    for sample in int(force.argmin("time")), int(force.argmax("time")):
+        slide(flight_page, sample)
+        painted = flight_page.evaluate(
+            """([replay, line]) => {
+                const view = replay.views[0], colours = [];
+                view.stroke = (paths, colour) => colours.push(colour);
+                view.drawLine([], line);
+                delete view.stroke;
+                return replay.scene.palette.indexOf(colours[0]);
+            }""",
+            [flight_page.evaluate_handle(REPLAY), marked_flight.sizes["segment"] - 6],
+        )
+        assert painted == pytest.approx(63 * float(force[sample] / peak) ** 0.5, abs=1)
+
+
+def test_a_click_on_a_chart_seeks_and_a_drag_zooms_all(flight_page):
+    area = flight_page.locator(".charts .nsewdrag").first
+    area.scroll_into_view_if_needed()
+    box, mouse = area.bounding_box(), flight_page.mouse
+    quarter, half, y = box["x"] + box["width"] / 4, box["x"] + box["width"] / 2, box["y"] + 40
+    mouse.move(half, y)
+    flight_page.wait_for_selector(".hoverlayer .legend")
+    mouse.click(half, y)
+    flight_page.wait_for_function(f"() => Math.abs({REPLAY}.sample - 100) < 2")
+    mouse.move(quarter, y)
+    mouse.down()
+    mouse.move(half, y, steps=3)
+    mouse.up()
+    last = "[...document.querySelectorAll('.js-plotly-plot')].at(-1).layout.xaxis.range"
+    flight_page.wait_for_function(f"() => {last}[0] > 0")
+    assert flight_page.evaluate(last) == pytest.approx([2.5, 5], abs=0.1)
+
+
+def test_markup_in_a_name_shows_as_text(flight_page, marked_flight, markup):
+    page = flight_page
+    assert page.title() == page.locator("h1").inner_text() == markup
+    assert page.locator("[name=follow]").inner_text() == markup
+    assert page.locator("#frames td").first.inner_text() == markup
+    assert page.locator(".legendtext").first.text_content() == markup
+    page.locator(".charts .nsewdrag").first.hover(force=True)
+    assert page.locator(".hoverlayer .legendtext").first.text_content().startswith(markup)
+
+    line = marked_flight.sizes["segment"] - 3
+    ends = page.evaluate(f"{REPLAY}.scene.lines[{line}].map((end) => {REPLAY}.views[0].seen[end])")
+    x, y, _ = np.mean(ends, axis=0).tolist()
+    page.locator("canvas.whole").hover(position={"x": x, "y": y})
+    assert page.locator(".tip").inner_text().startswith(f"{markup}_seg_4: ")
+
+    assert page.locator("img[src=x], a[href=x], svg a, b").count() == 0
+    assert page.evaluate("window.pwned") is None
+
+
+def test_every_picture_loads_and_tables_sort(flight_page):
+    assert flight_page.evaluate("[...document.images].every((image) => image.naturalWidth > 500)")
+    flight_page.locator("#loads th", has_text="peak tension").click()
+    cells = flight_page.locator("#loads td:nth-child(2)").all_inner_texts()
+    tensions = [float(cell.replace(",", "")) for cell in cells]
+    assert tensions == sorted(tensions) and tensions[-1] > 1000
+
+
+def test_a_fleet_of_free_bodies_plays_inside_a_notebook(opened):
+    bodies = [
+        {"name": f"b{k}", "pos": [9 * k, 0, 50], "omega_b": [0, 0, 1]}
+        | {"mass": 1, "inertia": [0.2, 0.3, 0.4]}
+        for k in range(200)
+    ]
+    run = awe.simulate(awe.SystemStructure(bodies=bodies), 1)
+    with opened(awe.report(run, parts="replay")._repr_html_()) as page:
+        inside = page.frames[1]
+        inside.wait_for_function("() => Boolean(document.querySelector('.player')?.replay)")
+        inside.locator("[name=follow]").select_option("b150")
+        slide(inside, 20)
+        centre_w = inside.evaluate(f"{REPLAY}.views[1].centre")
+        assert_allclose(centre_w, [1350, 0, 50 - 9.81 / 2], atol=1e-2)
+        turned = inside.evaluate(f"{REPLAY}.rotations[150]")
+        assert_allclose(turned, run.R_b_to_w[-1, 150], atol=2e-4)
