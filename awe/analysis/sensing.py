@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 
 _MOST_INTERPOLATED = 1.01e-4
 """In s²: the product of a tick's distances from both ends of its span, which its error goes by."""
+_LONGEST_OPEN_SPAN = 0.05
+"""Where the ground may end the run, and so have the sensors read, at any time."""
 
 
 class Sensors:
@@ -97,6 +99,8 @@ class Sensors:
     def begin(self, time: float, stop: float, next_call: float) -> float:
         """Returns `stop`, or a tick before it that is read and is too far from both ends."""
         self._routine(Job.BEGIN, time)
+        if len(self._stepper.floors) and stop > time + _LONGEST_OPEN_SPAN + SAME_TIME:
+            stop = time + _LONGEST_OPEN_SPAN
         for read_at in {stop, min(stop, next_call)}:
             for rate, keeps_earlier in self._clocks:
                 last = last_tick(read_at, rate)

@@ -116,7 +116,7 @@ class Simulation:
         # In the order in which they act: each may command those after it.
         agents = {
             "schedules": inputs.schedules,
-            "faults": CraftFaults(system.spec.faults, inputs) if system.spec.faults else None,
+            "faults": CraftFaults(system.spec.faults, inputs) if system.craft else None,
             "autopilot": self.autopilot,
             **{f"autopilot {k}": pilot for k, pilot in enumerate(self.autopilots[1:], 2)},
             **{f"station {name}": station for name, station in inputs.stations.items()},

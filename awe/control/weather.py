@@ -55,11 +55,9 @@ class Weather:
 
     def act(self, time: float) -> None:
         self.next_time = self._next_knot(time + SAME_TIME)
-        span, steps = self.next_time - time, self._steps
-        self._steps = [
-            _share(gust, time + SAME_TIME) * (gust.shape == "step") for gust in self.wind.gusts
-        ]
+        span, steps = self.next_time - time, self._steps_at(time + SAME_TIME)
         if steps != self._steps:
+            self._steps = steps
             self._note_jump()
         air, now = self._air, self._winds(time)
         air["time"], air["wind_w"], air["eddy_w"] = time, now[:3], now[3:]
@@ -74,6 +72,10 @@ class Weather:
         self._mean |= saved
         self._commanded = set(saved)
         self.act(time)
+        self._steps = self._steps_at(time - SAME_TIME)  # one that is due now has yet to jump
+
+    def _steps_at(self, time: float) -> list[float]:
+        return [_share(gust, time) * (gust.shape == "step") for gust in self.wind.gusts]
 
     def _value(self, what: str, time: float) -> float:
         times, values = self._mean[what]

@@ -41,7 +41,7 @@ def subtree_of(system: "SystemStructure", top: str) -> SystemSpec:
         blocks[block] = [row.replace(transform=None) for row in rows]
     own: Any = plan.linkage.joints.get(top)
     on_world = own is not None and own.parent is None
-    for block in (*_ON_BODIES, *_BETWEEN):
+    for block in (*_ON_BODIES, *_BETWEEN, "sensors", "faults"):
         for row in getattr(spec, block):
             links = _references(row)
             inside = all(name in kept[kind] for kind, name in links) and (links or on_world)
@@ -99,6 +99,7 @@ def attached(host: SystemSpec, guest: "SystemStructure", how: Attachment) -> Sys
         "joints": lambda row: row.replace(parent=row.parent or name),
         "nodes": lambda row: row.replace(body=row.body or name),
         "shapes": lambda row: row.replace(body=row.body or name),
+        "sensors": lambda row: row if _references(row) else row.replace(body=name),
         "transforms": lambda row: row.replace(base_pos=None),
         "points": lambda row: (
             row.replace(type="BODY_STATIC", body=holders[row.name], wing=None)
@@ -150,4 +151,6 @@ def _prefixed(row: Any, prefix: str) -> Any:
     }
     if hasattr(row, "ports"):
         changes["ports"] = {port: prefix + name for port, name in row.ports.items()}
+    if hasattr(row, "channels"):
+        changes["channels"] = tuple(prefix + c if isinstance(c, str) else c for c in row.channels)
     return renamed(row, lambda *reference: prefix + reference[2]).replace(**changes)

@@ -71,7 +71,7 @@ def misfits(system: "SystemStructure", row: Sensor, kind: Kind) -> Iterator[Prob
         if need in kind.needs and not getattr(row, key):
             yield Problem(row.source, f"this {kind.name} has nothing to measure", remedy)
         elif need not in kind.needs and getattr(row, key):
-            yield Problem(row.at(key), f"a {kind.name} has no {key!r}", "Remove it.")
+            yield Problem(row.at(key), f"this {kind.name} has no {key!r}", "Remove it.")
     is_free = row.point and system.points[row.point].type != "STATIC"
     if is_free and not carrier_of(system, row) and ("axes" in kind.needs or any(row.pos)):
         found = f"point {row.point!r} has no axes, which this {kind.name} needs"
@@ -116,10 +116,10 @@ def _error_problems(row: Sensor, kind: Kind) -> Iterator[Problem]:
             continue
         allowed = {count} if key in _MATRICES else {1, count, count if count % 3 else count // 3}
         if not count:
-            yield Problem(row.at(key), f"a {kind.name} has no errors", "Remove this key.")
+            yield Problem(row.at(key), f"this {kind.name} has no errors", "Remove this key.")
         elif len(given) not in allowed:
             what = "rows" if key in _MATRICES else "numbers"
-            remedy = f"Give a {kind.name} {' or '.join(map(str, sorted(allowed)))}."
+            remedy = f"Give this {kind.name} {' or '.join(map(str, sorted(allowed)))}."
             yield Problem(row.at(key), f"there are {len(given)} {what}", remedy)
 
 
@@ -128,7 +128,7 @@ def _parameter_problems(row: Sensor, kind: Kind) -> Iterator[Problem]:
     for name, given in row.parameters.items():
         if name not in kind.defaults:
             remedy = suggest(name, kind.defaults) if kind.defaults else "Remove it."
-            yield Problem(at, f"a {kind.name} has no parameter {name!r}", remedy)
+            yield Problem(at, f"this {kind.name} has no parameter {name!r}", remedy)
             continue
         try:
             value = np.array(given, float)

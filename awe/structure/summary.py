@@ -16,7 +16,7 @@ from awe.structure.system import SystemStructure
 COUNTED = ("points", "segments", "pulleys", "tethers", "winches", "actuators", "stations", "laws")
 MECHANISM_BLOCKS = (
     *("joints", "nodes", "loops", "ratios", "constant_velocities", "frames"),
-    *("modes", "elastic_joints", "timoshenko_joints", "tubes"),
+    *("modes", "elastic_joints", "timoshenko_joints", "tubes", "sensors", "faults"),
 )
 _FRAME_FIELDS = (
     *("mass", "com_cad", "com_offset_b", "inertia_cad", "inertia_principal"),

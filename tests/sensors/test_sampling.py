@@ -71,6 +71,47 @@ def test_a_snapshot_holds_the_samples_and_the_faults(rig, tmp_path):
             each.step(0.1, {"ball.fan": 300})
 
 
+@pytest.mark.parametrize("time", [0.5, 1.0])
+def test_a_run_resumes_at_the_edge_of_a_gust_and_with_a_new_fault(rig, tmp_path, time):
+    fan = {"name": "fan", "coefficients": [0.01, 0], "max_rpm": 1000, "rpm": 500}
+    body = {"pos": [0, 0, 9], "hull": {"size": [1, 1, 1], "drag": 1}, "thrusters": [fan]}
+    gust = {"name": "gust", "type": "gust", "start": 0.5, "duration": 0.5, "velocity": [0, 9, 0]}
+    system = rig({"type": "imu"}, body=body, environment={"gravity": 0}, faults=[gust])
+    sim = awe.Simulation(system, integrator="rk4", step=0.01)
+    sim.step(time)
+    sim.snapshot().save(path := tmp_path / "now.json")
+    again = awe.Simulation.resume(path)
+    death = {"name": "end", "type": "dead_craft", "body": "ball", "start": 1.2}
+    dying = awe.Simulation.resume(awe.load_snapshot(path, {"faults": [death]}))
+    for each in (sim, again, dying):
+        each.step(1)
+    assert again["imu_acceleration"].tolist() == sim["imu_acceleration"].tolist()
+    assert (again["rpm"], dying["rpm"]) == (500, 0)
+
+
+def test_the_last_reading_is_right_when_the_ground_ends_a_long_step():
+    kite = awe.load("rigid_kite", {"control.mode": "none", "environment.wind.speed": 0})
+    rows = [{"name": "gps", "type": "gps", "body": next(iter(kite.wings)), "rate": 0.04}]
+    system = awe.SystemStructure(kite.spec, sensors=rows, start="placed")
+    seldom, often = (awe.simulate(system, 100, sample=each) for each in (100, 0.05))
+    assert seldom.status == "ground"
+    assert seldom.gps_pos_w[-1].values == approx(often.body_pos_w.sel(time=25).values, abs=0.5)
+
+
+def test_sensors_go_with_an_attached_system_and_with_a_subtree(rig):
+    guest = rig(
+        {"type": "gps", "name": "mast", "body": None, "pos": [0, 0, 2]},
+        {"type": "rc_channels", "name": "rc", "channels": [7, "rc.chan_1"]},
+        faults=[{"type": "dead_sensor", "sensor": "rc", "start": 1}],
+    )
+    both = rig().attach(guest, prefix="b_", pos=[5, 0, 0])
+    sim = awe.Simulation(both)
+    assert sim.view.sensor("b_mast").pos_w == approx([5, 0, 2])
+    assert sim.view.sensor("b_rc").values.tolist() == [7, 7]
+    part = both.subtree("b_ball").spec
+    assert [row.name for row in (*part.sensors, *part.faults)] == ["b_rc", "b_1"]
+
+
 def test_readings_stream_to_a_log(rig, tmp_path):
     system = rig({"type": "motion_capture", "noise": 1}, {"type": "rc_channels", "channels": [1]})
     sim = awe.Simulation(system, log=tmp_path / "run.nc")
