@@ -28,7 +28,7 @@ def optimize(
     ] = None,
     method: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="slsqp, cobyqa or evolution.  [default: by the task]"),
+        typer.Option(metavar="NAME", help="cobyqa, slsqp or evolution.  [default: cobyqa]"),
     ] = None,
     max_cases: Annotated[
         int | None, typer.Option(metavar="N", help="End after this many.  [default: 100 an input]")

@@ -74,7 +74,7 @@ def sensitivity(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="swing (one at a time) or sobol (all at once).")
     ] = "swing",
-    samples: Annotated[int, typer.Option(metavar="N", help="For the method sobol.")] = 128,
+    samples: Annotated[int, typer.Option(metavar="N", help="For the method sobol.")] = 256,
     seed: options.Seed = 0,
     assignments: options.Set = None,
     duration: options.Duration = None,
@@ -100,7 +100,10 @@ def sensitivity(
         study = analysis.sensitivity(
             file, varied, of=of or (), method=method, samples=samples, seed=seed, **settings
         )
-    keys = ["at_low", "at_high", "swing"] if method == "swing" else ["first_order", "total_order"]
+    keys = [
+        str(key) for key, figure in study.items() if figure.ndim == 2 and "result" in figure.dims
+    ]
+    keys.remove("rank")
     lines, ranking = [], {}
     for name, units in zip(study["result"].values, study["result_units"].values, strict=True):
         table = study[["rank", *keys]].sel(result=name).reset_coords(drop=True).to_pandas()

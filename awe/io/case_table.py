@@ -13,6 +13,7 @@ from awe.io.yaml_reader import parse_yaml
 
 LABEL = "name"
 """The column that names the cases."""
+_VALUE = re.compile(r"#N/A|#[A-Z/0]+[!?]|[^#]*\w")
 _HEADER = re.compile(r"([^\s,;|\"\[(][^,;|\t\"\[(]*?)\s*(?:[\[(](.*)[\])])?")
 
 
@@ -26,7 +27,12 @@ def read_case_table(path: Path, is_input: Callable[[str], bool]) -> dict[str, li
         found = [_HEADER.fullmatch(cell) for cell in cells if cell]
         return all(found) and any(is_input(match[1]) for match in found if match)
 
-    table = _one_column(path, names_inputs) or read_table(
+    lines = read_text(path).splitlines()
+    for number, line in enumerate(lines, 1):
+        if line.count('"') % 2:
+            found, remedy = "a quoted cell does not end on this line", "Remove its line break."
+            raise InputError(Problem(Source(str(path), number), found, remedy))
+    table = _one_column(path, lines, names_inputs) or read_table(
         path, None, names_inputs, "of inputs, such as environment.wind.speed"
     )
     columns: dict[str, list[Any]] = {}
@@ -49,14 +55,16 @@ def read_case_table(path: Path, is_input: Callable[[str], bool]) -> dict[str, li
     return columns
 
 
-def _one_column(path: Path, names_inputs: Callable[[list[str]], bool]) -> Table | None:
+def _one_column(
+    path: Path, lines: list[str], names_inputs: Callable[[list[str]], bool]
+) -> Table | None:
     """A table with no separator, in which a comma can only be a decimal mark."""
-    lines = [line.strip().strip(',;"') for line in read_text(path).splitlines()]
+    lines = [line.strip().strip(',;"') for line in lines]
     for number, line in enumerate(lines[:200], 1):
         match = _HEADER.fullmatch(line)
         if match and " " not in match[1] and names_inputs([line]):
             rest = enumerate(lines[number:], number + 1)
-            rows = {k: [text] for k, text in rest if text and text[0] != "#" and text != line}
+            rows = {k: [text] for k, text in rest if _VALUE.match(text) and text != line}
             return Table(path, "", number, [line], rows, ";")
         if any(names_inputs([cell]) for cell in re.split(r"[,;|\s\"]+", line) if "." in cell):
             break

@@ -66,12 +66,13 @@ def _of_sweep(study: "xr.Dataset", inputs: list[Series], results: list[Series]) 
         yield "Drivers", study_statistics.plot_drivers(numeric, results)
     if len(results) > 1 and study["status"].size > 2:
         shade = numeric[0] if numeric else None
-        yield "Trade-off", study_cases.plot_trade_off(study, results[1], results[0], shade)
+        other = next((one for one in results[1:] if one.name == "margin"), results[1])
+        yield "Trade-off", study_cases.plot_trade_off(study, other, results[0], shade)
 
 
 def _of_optimization(study: "xr.Dataset", inputs: list[Series], results: list[Series]) -> Figures:
     name = study.attrs["aim"]
-    units = next((one.units for one in results if one.name == name), "")
+    units = study[name].attrs.get("units", "") if name in study.variables else ""
     aim = Series(name, study["objective"].values, units)
     yield "History", study_statistics.plot_history(study, aim, inputs, json.loads(study.bounds))
     yield "Results by input", study_cases.plot_scatter(study, inputs[:_MOST_INPUTS], [aim])

@@ -43,7 +43,8 @@ def plot_scatter(
     for k, axes in enumerate(made):
         result, given = results[k // len(inputs)], inputs[k % len(inputs)]
         x = positions(axes, given.values)
-        axes.scatter(x, result.values, **_dots(x.size))
+        colours = np.where(study["feasible"].values, "C0", "0.7") if "feasible" in study else None
+        axes.scatter(x, result.values, c=colours, **_dots(x.size))
         mark_statuses(axes, x, result.values, study["status"].values)
         axes.set(xlabel=given.label, ylabel=result.label)
         axes.label_outer()
@@ -80,7 +81,8 @@ def plot_trade_off(study: "xr.Dataset", x: Series, y: Series, shade: Series | No
     if all(signs):
         usable = np.flatnonzero(known & (statuses != "stalled"))
         front = usable[pareto_front(signs[0] * xs[usable], signs[1] * ys[usable])]
-        axes.plot(xs[front], ys[front], "k-", lw=1, zorder=0.9, label="none is better in both")
+        line: dict = {"lw": 1, "ms": 8, "mfc": "none", "label": "no other is better in both"}
+        axes.plot(xs[front], ys[front], "ks-", zorder=0.9, **line)
     if "best" in study.attrs:
         best = study.attrs["best"]
         axes.plot(xs[best], ys[best], "*", ms=16, mfc="gold", mec="k", label="best")

@@ -145,7 +145,7 @@ def curve_names(study: "xr.Dataset") -> list[str]:
 
 def plot_curves(study: "xr.Dataset", names: Sequence[str]) -> Figure:
     """Those of a few cases, or the bands of all in a study of uncertainty."""
-    figure, made = panels(len(names))
+    figure, made = panels(len(names), height=5)
     count = study["status"].size
     shown = np.unique(np.linspace(0, count - 1, _MOST_LINES).round().astype(int))
     if study.attrs["kind"] == "optimization":

@@ -98,7 +98,7 @@ def add_legend(figure: Figure, title: str | None = None) -> None:
 
 
 def word(value: object) -> str:
-    return literal(f"{value:.4g}" if isinstance(value, float) else str(value)[-30:])
+    return literal(f"{value:.5g}" if isinstance(value, float) else str(value)[-30:])
 
 
 def positions(axes: Axes, values: np.ndarray, along: str = "x") -> np.ndarray:

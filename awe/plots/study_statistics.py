@@ -62,8 +62,9 @@ def plot_tornado(study: "xr.Dataset") -> Figure:
 def plot_variance_shares(study: "xr.Dataset") -> Figure:
     figure, each = _ranked(study)
     for axes, one, rows in each:
-        axes.barh(rows - 0.17, one["first_order"], 0.34, label="alone")
-        axes.barh(rows + 0.17, one["total_order"], 0.34, label="with its interactions")
+        for order, shift, label in ("first", -0.17, "alone"), ("total", 0.17, "with others"):
+            shares, errors = (one[f"{order}_order{part}"].values for part in ("", "_error"))
+            axes.barh(rows + shift, shares, 0.34, xerr=np.nan_to_num(errors), label=label)
         axes.set(xlabel="share of the variance")
     add_legend(figure)
     return figure
@@ -82,7 +83,12 @@ def plot_drivers(inputs: Sequence[Series], results: Sequence[Series]) -> Figure:
         found = found.sort_values(key=abs).tail(bars)
         axes.barh(range(bars), found, color=["C0" if value < 0 else "C1" for value in found])
         axes.set_yticks(range(bars), [literal(name) for name in found.index])
-        axes.set(title=result.label, xlabel="rank correlation", xlim=(-1, 1))
+        axes.set(
+            title=result.label,
+            xlabel="rank correlation",
+            xlim=(-1, 1),
+            xticks=np.linspace(-1, 1, 5),
+        )
     return figure
 
 

@@ -4,6 +4,7 @@ Each thread of a Dask worker hands its cases to a process of ours. So a case can
 crash does not take the Dask worker with it, and threads do not share an interpreter lock.
 """
 
+import multiprocessing
 import pickle
 import sys
 import threading
@@ -11,6 +12,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice, takewhile
 from queue import Empty, SimpleQueue
 from time import monotonic
@@ -28,12 +30,24 @@ _BATCH_TIME = 0.1
 """Dask takes milliseconds over a task, so quick cases go in batches that take about this long."""
 _LARGEST_BATCH = 500
 _CENSUS_INTERVAL = 1.0
+_PRELOADED = ["awe.studies.job", "awe.studies.replay"]
 
 _idle_pools: list[tuple[str, Pool]] = []
 """On a Dask worker: the processes that wait for more of a study, with that study's token."""
 _idle_lock = threading.Lock()
 
-Batch = list[tuple[Any, Any]]
+
+@dataclass
+class _Batch:
+    items: list[tuple[Any, Any]]
+    """Each case's tag, and the case."""
+    future: Any
+    delivered: int = 0
+
+    def deliver(self, answers: list[Any]) -> list[tuple[Any, Any]]:
+        """The tags and answers that are new, of those to the first cases."""
+        start, self.delivered = self.delivered, max(self.delivered, len(answers))
+        return [(self.items[k][0], answers[k]) for k in range(start, len(answers))]
 
 
 class Cluster:
@@ -46,6 +60,8 @@ class Cluster:
         self._client = _connect(address)
         self._task: Task | None = None
         self._token, self._shipped = "", None
+        self._news: SimpleQueue[tuple[str, bytes | None]] = SimpleQueue()
+        """The key of a batch that has ended, or with the answers that it has so far."""
         self._threads, self._batch_size = 0, 1
         self._counted_at, self._staffed_at = -_CENSUS_INTERVAL, monotonic()
 
@@ -53,29 +69,31 @@ class Cluster:
         """As `Pool.stream`."""
         if task is not self._task:
             self._task, self._token = task, uuid.uuid4().hex
+            self._client.subscribe_topic(self._token, lambda event: self._news.put(event[1]))
             # As a task and not as scattered data, so that it outlives the worker that holds it.
             self._shipped = self._client.submit(bytes, _pickled(task), key=f"awe-{self._token}")
         waiting, returned = iter(cases), deque[tuple[Any, Any]]()
-        running: dict[Any, Batch] = {}
-        ended: SimpleQueue[Any] = SimpleQueue()
+        running: dict[str, _Batch] = {}
         while True:
             self._count_threads()
             while len(running) <= 2 * self._threads:
-                batch = [returned.popleft() for _ in range(min(len(returned), self._batch_size))]
-                if not (batch := batch or list(islice(waiting, self._batch_size))):
+                items = [returned.popleft() for _ in range(min(len(returned), self._batch_size))]
+                if not (items := items or list(islice(waiting, self._batch_size))):
                     break
-                running[future := self._submit(batch)] = batch
-                future.add_done_callback(ended.put)
+                batch = _Batch(items, self._submit(items))
+                running[batch.future.key] = batch
             if not running:
                 return
             try:
-                future = ended.get(timeout=_CENSUS_INTERVAL)
+                key, early = self._news.get(timeout=_CENSUS_INTERVAL)
             except Empty:
                 continue
-            batch = running.pop(future)
-            answers = self._answers(future, len(batch))
-            returned += batch[len(answers) :]
-            yield from ((tag, answer) for (tag, _), answer in zip(batch, answers, strict=False))
+            if key in running and early:
+                yield from running[key].deliver(pickle.loads(early))
+            elif key in running:
+                batch = running.pop(key)
+                yield from batch.deliver(self._answers(batch.future, len(batch.items)))
+                returned += batch.items[batch.delivered :]
 
     def close(self) -> None:
         if self._token and self._client.status == "running":
@@ -83,12 +101,14 @@ class Cluster:
                 self._client.run(_release, self._token, on_error="ignore")
         self._client.close(timeout=CONNECT_TIMEOUT)
 
-    def _submit(self, batch: Batch) -> Any:
-        cases = pickle.dumps([case for _, case in batch])
+    def _submit(self, items: list[tuple[Any, Any]]) -> Any:
+        cases = pickle.dumps([case for _, case in items])
         product = VERSION, product_digest()
-        return self._client.submit(
+        future = self._client.submit(
             _run_batch, self._token, self._shipped, product, cases, self._timeout, pure=False
         )
+        future.add_done_callback(lambda ended: self._news.put((ended.key, None)))
+        return future
 
     def _answers(self, future: Any, count: int) -> list[Any]:
         """Those of the first cases of a batch. The rest are to be sent again."""
@@ -184,12 +204,25 @@ def _run_batch(
         remedy = "Install the same one everywhere, and restart the workers."
         return pickle.dumps(([Raised(InputError(Problem(Source(), found, remedy)))], 0.0))
     state = host.state.tasks[host.get_current_task()]
+    multiprocessing.current_process().daemon = False  # as Dask starts it, it may have no children
+    multiprocessing.set_forkserver_preload(_PRELOADED)
     pool = _take(token) or Pool(task, 1, timeout)
     in_time = takewhile(
         lambda item: not item[0] or monotonic() < began + 2 * _BATCH_TIME,
         enumerate(pickle.loads(cases)),
     )
-    answers = [answer for _, answer in pool.stream(in_time, lambda: state.state != "cancelled")]
+    answers: list[Any] = []
+    told = 0
+
+    def is_wanted() -> bool:
+        nonlocal told
+        if len(answers) > told and monotonic() > began + 4 * _BATCH_TIME:
+            told = len(answers)  # finished cases do not wait for a slow one behind them
+            host.log_event(token, (state.key, pickle.dumps(answers)))
+        return state.state != "cancelled"
+
+    for _, answer in pool.stream(in_time, is_wanted):
+        answers.append(answer)
     with _idle_lock:
         _idle_pools.append((token, pool))
         while len(_idle_pools) > 2 * host.state.nthreads:  # left by drivers that were killed

@@ -1,6 +1,6 @@
 """Line drawings of a few of a study's kites, which its figures set side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,22 @@ from awe.structure.system import SystemStructure
 
 MAX_DRAWINGS = 6
 _MOST_LINES = 2000
+
+
+def cases_to_draw(has_results: np.ndarray, system: Callable[[int], SystemStructure]) -> list[int]:
+    """The flat places of a few with results, which differ only along axes that change the shape."""
+    places = np.argwhere(has_results)
+    if not len(places):
+        return []
+    flat, middle = np.flatnonzero(has_results), places[len(places) // 2]
+    is_chosen = np.ones(len(places), bool)
+    for axis in range(has_results.ndim) if has_results.ndim > 1 else ():
+        along = flat[np.delete(places == middle, axis, axis=1).all(axis=1)]
+        first, last = (_strokes(system(int(index))) for index in along[[0, -1]])
+        if first and last and all(map(_are_alike, first, last)):
+            is_chosen &= places[:, axis] == middle[axis]
+    flat = flat[is_chosen]
+    return np.unique(flat[np.linspace(0, len(flat) - 1, MAX_DRAWINGS).round().astype(int)]).tolist()
 
 
 def drawing_variables(systems: Mapping[int, SystemStructure]) -> dict[str, Any]:

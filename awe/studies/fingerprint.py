@@ -1,13 +1,15 @@
 """Digests of all that a result depends on, so that a stale one is never reused."""
 
+import copyreg
 import hashlib
 import os
+import re
 import site
 import sys
 import sysconfig
 from functools import cache, partial
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -97,7 +99,7 @@ class _Walk:
 def _parts(value: Any) -> list[Any]:
     if type(value) in (tuple, list):
         return list(value)
-    if type(value) is dict:
+    if type(value) in (dict, MappingProxyType):
         return list(value.items())
     if isinstance(value, set | frozenset):
         return sorted(map(digest, value))
@@ -125,9 +127,10 @@ def _parts(value: Any) -> list[Any]:
 
 def _pickled_parts(value: Any) -> list[Any]:
     try:
-        recipe = value.__reduce_ex__(4)
-    except Exception:  # a lock or an open file, which holds no input
-        return [type(value), getattr(value, "__dict__", None)]
+        reducer = copyreg.dispatch_table.get(type(value))
+        recipe = reducer(value) if reducer else value.__reduce_ex__(4)
+    except Exception:  # a lock or an open file, say
+        return [re.sub(r"0x\w+", "", repr(value)), getattr(value, "__dict__", None)]
     if isinstance(recipe, str):
         return [recipe]
     return [*recipe[:3], *(list(items or ()) for items in recipe[3:5])]

@@ -52,7 +52,9 @@ class Model:
         }
         self.allow_plugin_files = allow_plugin_files
         laws = [LAWS.get(law) if isinstance(law, str) else law for law in _laws(system)]
-        self._laws = [(law.function, law.stiffness, law.gentle) for law in laws if law]
+        self._laws = [
+            (law.function, law.stiffness, law.gentle) for law in laws if _is_users_law(law)
+        ]
         self.system = system if self._file else _detached(system)
         """Without any case's changes."""
         for path in (*self.system.provenance.files, *self._plugins.values()):
@@ -168,6 +170,10 @@ def file_names(value: Any) -> Iterator[str]:
 def _plugin_file(use: PluginUse) -> Path:
     written = use.plugin.rpartition(":")[0].replace("\\", "/")
     return (Path(use.at("plugin").file or "").parent / written).absolute()
+
+
+def _is_users_law(law: Law | None) -> bool:
+    return law is not None and not law.function.__module__.startswith("awe.")
 
 
 def _laws(system: SystemStructure) -> list[Any]:

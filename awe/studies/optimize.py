@@ -47,8 +47,8 @@ def optimize(
         vary: By input, its bounds (low, high).
         maximize: A result, or a formula of results and inputs such as "CL**3 / CD**2".
         constraints: Comparisons of such formulas, as in "margin >= 3" or "CL == 0.8".
-        method: slsqp for smooth tasks, cobyqa for rough ones, or evolution for a global search.
-            By default the first two by the task, and the last if an input is a count.
+        method: cobyqa takes the fewest cases, one at a time. slsqp runs its differences side by
+            side, and evolution a whole generation. That is the default if an input is a count.
         max_cases: The search ends after this many, by default 100 for each input.
         tolerance: How closely the inputs are to be found, as a share of their ranges.
         allow_stall: Count a case that is stalled, or outside its polars, as feasible.
@@ -71,7 +71,7 @@ def optimize(
     with Study(system, task, sample, **settings) as study:
         is_steady = study.job.task.is_steady
         has_counts = any(spread.is_whole for spread in spreads.values())
-        method = method or ("evolution" if has_counts else "slsqp" if is_steady else "cobyqa")
+        method = method or ("evolution" if has_counts else "cobyqa")
         land = Landscape(study, spreads, objective, sense, limits, budget, allow_stall)
         try:
             land.survey(scan)

@@ -8,10 +8,9 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from awe.core.errors import SolveError
-from awe.studies.worker import Raised, Task, Worker
+from awe.studies.worker import LONGEST_START, Grace, Raised, Task, Worker
 
 _TICK = 0.25
-_LONGEST_START = 300.0
 
 
 class Lost(NamedTuple):
@@ -69,7 +68,7 @@ class Pool:
 
     def _give(self, worker: Worker, attempt: _Attempt) -> None:
         self._busy[worker] = attempt
-        attempt.deadline = monotonic() + (self._timeout if worker.is_ready else _LONGEST_START)
+        attempt.deadline = monotonic() + (self._timeout if worker.is_ready else LONGEST_START)
         if worker.is_ready:
             with suppress(OSError):  # it has died, which the next wait will show
                 worker.pipe.send(attempt.case)
@@ -85,6 +84,9 @@ class Pool:
                 return attempt.tag, Lost("crashed", f"Its process died twice ({ending}).")
             # The case may be innocent: a user or the system can kill a process too.
             self._give(Worker(self.task), _Attempt(attempt.tag, attempt.case, is_retry=True))
+            return None
+        if isinstance(answer, Grace):
+            attempt.deadline += answer.seconds
             return None
         if worker.is_ready:
             del self._busy[worker]

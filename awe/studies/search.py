@@ -208,7 +208,7 @@ def _slsqp(land: Landscape, tolerance: float, seed: int) -> Ending:
     ending = _local(
         land,
         "SLSQP",
-        jac=lambda point: land.slopes(point, step)[:, 0],
+        jac=lambda point: land.slopes(point, step)[:, 0].copy(),  # SLSQP misreads a strided view
         constraints=_limits(land, step=step),
         options={"ftol": tolerance**2, "maxiter": 1000},
     )

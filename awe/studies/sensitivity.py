@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 METHODS = ("swing", "sobol")
 DEFAULT_CHANGE = "10%"
+_RESAMPLES = 100
 _TAIL = 0.05
 """A distribution without ends swings between the quantiles that leave this out on each side."""
 _PERCENT = re.compile(r"\s*(?:±|\+-)?\s*(\d+\.?\d*)\s*%\s*")
@@ -33,7 +34,7 @@ def sensitivity(
     *,
     of: str | Sequence[str] = (),
     method: str = "swing",
-    samples: int = 128,
+    samples: int = 256,
     seed: int = 0,
     **settings: Any,
 ) -> "xr.Dataset":
@@ -42,8 +43,8 @@ def sensitivity(
     `vary` gives each input (low, high), a distribution, or a change each way such as "5%". A list
     of inputs changes each by 10%. The method "swing" moves one at a time from the system's own
     values, and gives `at_low`, `at_high` and `swing`. "sobol" moves all at once, in `samples`
-    times (inputs + 2) cases, and gives the shares of the variance `first_order` and `total_order`.
-    Other arguments are as for `awe.sweep`.
+    times (inputs + 2) cases, and gives the shares of the variance `first_order` and `total_order`,
+    each with its standard `_error`. Other arguments are as for `awe.sweep`.
     """
     if method not in METHODS:
         found = f"{method!r} is no method"
@@ -132,18 +133,27 @@ def _saltelli(spreads: Mapping[str, Spread], samples: int, seed: int) -> Plan:
 
 
 def _by_variance(values: np.ndarray, count: int) -> dict[str, Any]:
-    """The estimators of Saltelli et al. (2010) and Jansen (1999), on the samples that are whole.
-
-    SciPy's take only a power of two, which one failed case would spoil.
-    """
-    first, total = np.full((2, len(values), count), math.nan)
+    """From the samples that are whole. SciPy takes only a power of two, which a failure spoils."""
+    indices, errors = np.full((2, 2, len(values), count), math.nan)
+    chance = np.random.default_rng(0)
     for row, flat in enumerate(values):
         blocks = flat.reshape(count + 2, -1)
         blocks = blocks[:, np.isfinite(blocks).all(axis=0)]
         if blocks.shape[1] > 1:
-            a, b, *mixed = blocks - blocks[:2].mean()
-            variance = np.var([a, b]) or math.inf
-            first[row] = (b * (mixed - a)).mean(axis=1) / variance
-            total[row] = ((mixed - a) ** 2).mean(axis=1) / (2 * variance)
-    both = "result", "parameter"
-    return {"first_order": (both, first), "total_order": (both, total)}
+            indices[:, row] = _indices(blocks)
+            again = [
+                _indices(chance.choice(blocks, len(blocks.T), axis=1)) for _ in range(_RESAMPLES)
+            ]
+            errors[:, row] = np.std(again, axis=0)
+    return {
+        f"{order}_order{suffix}": (("result", "parameter"), figures[k])
+        for k, order in enumerate(("first", "total"))
+        for suffix, figures in (("", indices), ("_error", errors))
+    }
+
+
+def _indices(blocks: np.ndarray) -> np.ndarray:
+    """First-order and total, by the estimators of Saltelli et al. (2010) and Jansen (1999)."""
+    centred = blocks - blocks[:2].mean()
+    changes, variance = centred[2:] - centred[0], centred[:2].var() or math.inf
+    return np.array([centred[1] * changes, changes**2 / 2]).mean(axis=2) / variance

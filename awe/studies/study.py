@@ -5,24 +5,28 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
 
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.files import cache_root, require_writable
 from awe.core.version import VERSION
 from awe.io.case_store import CaseStore, Outcome, StoreInUse
 from awe.io.results import RESULT_FORMAT, write_result
-from awe.studies.drawings import MAX_DRAWINGS, drawing_variables
-from awe.studies.fingerprint import file_digest
+from awe.structure.system import SystemStructure
+from awe.studies.drawings import cases_to_draw, drawing_variables
+from awe.studies.fingerprint import digest, file_digest
 from awe.studies.job import Job
 from awe.studies.model import ModelInput
 from awe.studies.plan import Inputs, Plan
 from awe.studies.pool import Lost
 from awe.studies.results import SETTLED, WITH_RESULTS, entries_of, spans
 from awe.studies.runner import Progress, Runner
-from awe.studies.table import dataset_of, require_room, write_cases
+from awe.studies.table import dataset_of, has_results, require_room, write_cases
 from awe.studies.tasks import TaskInput
 
 if TYPE_CHECKING:
@@ -62,6 +66,7 @@ class Study:
             require_writable(self._output)
         self.job = Job(system, task, plan.names, overrides or {}, allow_plugin_files)
         self.job.prepare(plan)
+        self._cases = len(plan), [plan[index] for index in plan.some(3)]
         self._overrides = json.dumps(overrides or {}, default=str)
         self._keep, self._fresh = [keep] if isinstance(keep, str) else list(keep), fresh
         timeout = self.job.task.timeout if timeout is None else timeout
@@ -119,11 +124,7 @@ class Study:
         if (result["status"].values == "invalid").all():
             first = result["reason"].values.flat[0]
             raise InputError(Problem(Source(), "No case has usable input", first))
-        systems = {}
-        for index in plan.some(MAX_DRAWINGS) if drawn is None else drawn:
-            if self.job.model and result["status"].values.flat[index] in SETTLED:
-                with suppress(InputError):
-                    systems[index] = self.job.system(plan[index])
+        systems = self._systems_to_draw(plan, has_results(result), drawn)
         return result.assign(drawing_variables(systems)).assign_attrs(
             kind=kind,
             format_version=RESULT_FORMAT,
@@ -145,6 +146,19 @@ class Study:
                 write_cases(result, self._output)
         return result
 
+    def _systems_to_draw(
+        self, plan: Plan, has_results: np.ndarray, drawn: Iterable[int] | None
+    ) -> dict[int, SystemStructure]:
+        @cache
+        def system(index: int) -> SystemStructure:
+            return self.job.system(plan[index])
+
+        with suppress(InputError):  # a file has been edited since
+            if self.job.model and self.job.model.system.wings:
+                chosen = cases_to_draw(has_results, system) if drawn is None else drawn
+                return {index: system(index) for index in chosen}
+        return {}
+
     def _note(self, outcome: Outcome, how: str, cases: int) -> None:
         self._counts[how] += 1
         if outcome.status not in WITH_RESULTS:
@@ -164,7 +178,8 @@ class Study:
         if self._output:
             return CaseStore(self._output.with_suffix(STORE_SUFFIX), fingerprint)
         with suppress(StoreInUse, OSError):
-            return CaseStore(cache_root() / "studies" / f"{fingerprint.hex()}.cases", fingerprint)
+            name = digest(fingerprint, self._cases)[:24] + STORE_SUFFIX
+            return CaseStore(cache_root() / "studies" / name, fingerprint)
         return CaseStore(None, fingerprint)
 
 

@@ -5,7 +5,6 @@ import os
 import pickle
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
@@ -17,10 +16,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from numba.core import event
+
 Task = Callable[[Any], Any]
 
+LONGEST_START = 600.0
 _IS_POSIX = os.name == "posix"
-_ORPHAN_CHECK = 0.25
 _scratch: Path | None = None
 
 
@@ -30,29 +31,48 @@ class Raised(NamedTuple):
     error: Exception
 
 
+class Grace(NamedTuple):
+    """A worker's word that this much is to be added to the time allowed for its case."""
+
+    seconds: float
+
+
+class _CompileClock(event.Listener):
+    """Compiling and loading kernels is no part of a case's time."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe, self._depth, self._began = pipe, 0, 0.0
+        self._owner = os.getpid(), threading.get_ident()
+
+    def on_start(self, _: object) -> None:
+        if self._owner == (os.getpid(), threading.get_ident()):
+            self._depth += 1
+            if self._depth == 1:
+                self._began = time.monotonic()
+                self._pipe.send(Grace(LONGEST_START))
+
+    def on_end(self, _: object) -> None:
+        if self._owner == (os.getpid(), threading.get_ident()):
+            self._depth -= 1
+            if self._depth == 0:
+                self._pipe.send(Grace(time.monotonic() - self._began - LONGEST_START))
+
+
 class Worker:
     """The driver's end of such a process. Its first message says that it is ready."""
 
     def __init__(self, task: Task | bytes) -> None:
-        """A pickled `task` gets a new interpreter, since a Dask worker may not fork."""
-        self.pipe, theirs = multiprocessing.Pipe()
+        """A fork keeps the loaded kernels and the user's code, and needs no `__main__` guard.
+
+        A pickled `task` is for a host with threads, which must not fork: a server forks for it.
+        """
+        method = "forkserver" if isinstance(task, bytes) else "fork"
+        context: Any = multiprocessing.get_context(method if _IS_POSIX else "spawn")
+        self.pipe, theirs = context.Pipe()
         self._scratch = tempfile.mkdtemp(prefix="awe-worker-")
-        self._process: Any
-        if isinstance(task, bytes):
-            Path(self._scratch, "task").write_bytes(task)
-            start = f"from {__name__} import serve_pickled; serve_pickled()"
-            self._process = subprocess.Popen(
-                [sys.executable, "-c", start, str(theirs.fileno()), self._scratch],
-                pass_fds=[theirs.fileno()],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            )
-            self._wait = self._process.wait
-        else:
-            # A fork keeps the loaded kernels and the user's code, and needs no `__main__` guard.
-            context: Any = multiprocessing.get_context("fork" if _IS_POSIX else None)
-            self._process = context.Process(target=_serve, args=(task, theirs, self._scratch))
-            self._process.start()
-            self._wait = lambda: self._process.join() or self._process.exitcode
+        arguments = task, theirs, self._scratch
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
         theirs.close()
         self.is_ready = False
 
@@ -62,7 +82,8 @@ class Worker:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
-        code = self._wait()
+        self._process.join()
+        code = self._process.exitcode
         self.pipe.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
         return f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
@@ -73,29 +94,26 @@ def scratch_folder() -> Path | None:
     return _scratch
 
 
-def serve_pickled() -> None:
-    pipe, scratch = Connection(int(sys.argv[1])), sys.argv[2]
-    try:
-        task = pickle.loads(Path(scratch, "task").read_bytes())
-    except Exception as error:
-        pipe.send(Raised(error))
-    else:
-        _serve(task, pipe, scratch)
-
-
-def _serve(task: Task, pipe: Connection, scratch: str) -> None:
+def _serve(task: Task | bytes, pipe: Connection, scratch: str) -> None:
     global _scratch
     _scratch = Path(scratch)
     if _IS_POSIX:
         os.setpgrp()
+    threading.Thread(target=_end_with_driver, daemon=True).start()
+    multiprocessing.current_process().daemon = False  # a case may start processes of its own
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # what a case prints must not spoil the driver's JSON
     sys.stdout = sys.stderr
-    threading.Thread(target=_end_with_driver, args=(os.getppid(),), daemon=True).start()
+    event.register("numba:compiler_lock", _CompileClock(pipe))
+    try:
+        run = pickle.loads(task) if isinstance(task, bytes) else task
+    except Exception as error:
+        pipe.send(Raised(error))
+        return
     with suppress(EOFError, OSError):
         pipe.send(None)
         while True:
-            pipe.send_bytes(_answer(task, pipe.recv()))
+            pipe.send_bytes(_answer(run, pipe.recv()))
     _end()
 
 
@@ -107,10 +125,10 @@ def _answer(task: Task, case: Any) -> bytes:
         return pickle.dumps(Raised(error))
 
 
-def _end_with_driver(driver: int) -> None:
-    while os.getppid() == driver:
-        time.sleep(_ORPHAN_CHECK)
-    _end()
+def _end_with_driver() -> None:
+    if driver := multiprocessing.parent_process():
+        driver.join()
+        _end()
 
 
 def _end() -> None:

@@ -78,6 +78,16 @@ def test_fit_recovers_a_known_drag(own_log):
     assert (before > 0.2, abs(after) < 0.05) == (True, True)
 
 
+def test_what_the_logs_cannot_determine_is_not_given_as_fitted(own_log, write, awe_command):
+    write("class Idle:\n    rate = 0.1\n    def work(self, view): pass", "idle.py")
+    write("include: pumping_cycle\nplugins: [{name: idle, plugin: 'idle.py:Idle'}]")
+    status, output, _ = awe_command(
+        *("calibrate", "kite.yaml", own_log, "--columns", own_log.with_name("map.yaml")),
+        *("--fit", "wind_coherence=0:1", "--allow-plugin-files"),
+    )
+    assert (status, "wind_coherence is not fitted" in output, "--set" in output) == (0, True, False)
+
+
 @pytest.mark.parametrize(
     ("settings", "words"),
     [

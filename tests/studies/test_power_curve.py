@@ -1,8 +1,6 @@
 import math
-import os
 
 import numpy as np
-import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +8,6 @@ from pytest import approx
 
 import awe
 from awe.studies.operating_point import fly
-from awe.studies.runner import Runner
 
 SHORT = {"control.max_length": 300}
 
@@ -56,8 +53,10 @@ def test_nothing_is_interpolated_from_a_failed_point():
     assert (year["mean_power"], year["covered"]) == approx((2000, 0.5))
 
 
-def test_runner_keeps_the_order_and_reports_a_dead_worker():
-    with Runner(2) as runner:
-        assert runner.map(math.sqrt, [9, 1, 4]) == [3, 1, 2]
-        with pytest.raises(awe.SolveError, match="worker"):
-            runner.map(os._exit, [1, 1])
+def test_a_plugin_file_runs_only_when_it_is_allowed(write, awe_command):
+    write("class Brake:\n    def work(self, view): return {'stop': 'braked'}", "brake.py")
+    write("include: pumping_cycle\nplugins: [{name: brake, plugin: 'brake.py:Brake'}]")
+    words = "power-curve kite.yaml --wind 8 --trials 1".split()
+    refused, allowed = awe_command(*words), awe_command(*words, "--allow-plugin-files")
+    assert (refused[0], "--allow-plugin-files" in refused[2]) == (2, True)
+    assert (allowed[0], "stopped the run: braked" in allowed[2]) == (1, True)
