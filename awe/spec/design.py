@@ -10,24 +10,25 @@ from awe.spec.aero import MAX_PANELS, AnyAirfoil
 from awe.spec.base import Spec, Unit, refusal
 
 MAX_RIBS = 201
+_MOST_VALUES = MAX_RIBS // 2 + 1
 _LEAST_BAYS = 3
 
 
 def _read_spanwise(value: Any) -> Any:
     if isinstance(value, str) and ";" in value:
         return value.split(";")
-    return list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
+    values = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
+    if not 1 <= len(values) <= _MOST_VALUES:
+        remedy = f"Give one number, or up to {_MOST_VALUES} from the centre to the tip."
+        raise refusal(f"this list holds {len(values)} values", remedy)
+    return values
 
 
 def _write_spanwise(values: tuple[float, ...], write: Any) -> Any:
     return write(values)[0] if len(values) == 1 else write(values)
 
 
-_SPANWISE = (
-    Field(min_length=1, max_length=MAX_RIBS // 2 + 1),
-    BeforeValidator(_read_spanwise),
-    WrapSerializer(_write_spanwise),
-)
+_SPANWISE = (BeforeValidator(_read_spanwise), WrapSerializer(_write_spanwise))
 """One number, which is held as a list of one, or several from the centre to the tip."""
 
 _Arch = Annotated[float, Field(ge=-90, le=110), Unit("deg")]
@@ -148,6 +149,9 @@ class Design(Spec):
         if 1 < len(ribs) < (least + 1) // 2:
             raise refusal("a particle wing needs three ribs in each half", "Add one.", "ribs")
         bays = len(self.rib_places) - 1
+        if self.panels and self.panels < (whole := 2 * bays + (self.rib_places[0] > 0)):
+            found = f"{self.panels} panels cannot cover the {whole} bays between the ribs"
+            raise refusal(found, f"Give {whole} or more, or leave them unset.", "panels")
         for key, needed in self._bays_listed().items():
             if needed > bays:
                 found = f"this list needs {needed} bays in each half, and the ribs make {bays}"

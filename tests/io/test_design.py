@@ -55,6 +55,7 @@ def test_the_wing_measures_as_it_is_asked(
     assert len(le) == ribs and le[::-1] * [1, -1, 1] == approx(le)
     assert system.wings["kite"].surface_b.flat_area == approx(area)
     assert span**2 / area == approx(ratio) and system.spec.wings[0].mass == 3
+    assert system.wings["kite"].R_b_to_c == approx(np.eye(3)) and not system.notices
     if ribs % 2:
         assert chords[0] / chords[ribs // 2] == approx(taper)
         setback = quarter[0, 0] - quarter[ribs // 2, 0]
@@ -173,6 +174,7 @@ def test_files_variables_and_overrides_change_the_block_and_its_rows(write):
 def test_a_loaded_system_gives_and_changes_its_design():
     kite = awe.load("soft_kite")
     assert [input_value(kite, f"design.{key}") for key in ("arch", "mass")] == [60, 10]
+    assert {"design: mass 10", "design.tether: diameter_mm 8"} < set(kite.provenance.defaults)
     assert changed(kite, {"design.area": 50}).spec.wings[0].mass == 20
     held = awe.trim(kite, hold={"alpha": 7}, free="design.tow_point")
     assert held.value("alpha") == approx(7) and 0.1 < held.inputs["design.tow_point"] < 0.34
@@ -204,6 +206,9 @@ def test_an_airfoil_file_counts_from_the_file_that_names_it(write):
         ("twist: [0, 1, 2, 3, 4]\n  ribs: 7", r":3 design.twist.*needs 4 bays"),
         ("bridle: {layout: three_lines}", r":3 design.bridle.*\n.*pulleys"),
         ("bridle: {height: 0.2}", r":3 design.bridle.height.*\n.*Raise it"),
+        ("panels: 4", r":3 design.panels.*\n.*6 or more"),
+        ("arch: [90, 90]", r":3 design.arch.*halves of the wing meet"),
+        ("sweep: []", r":3 design.sweep.*\n.*Give one number"),
         ("fin: 0.1", r":3 design.fin.*rigid wings only"),
         ("airfoil: missing.csv", r":3 .*missing.csv"),
     ],

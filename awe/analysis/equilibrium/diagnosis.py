@@ -75,12 +75,13 @@ class Diagnosis:
             speed = winch.speed if self.case.reel_speed is None else self.case.reel_speed
             for key, need, unit in (
                 ("max_speed", abs(speed), "m/s"),
-                ("max_force", pull, "N"),
-                ("max_power", abs(pull * speed), "W"),
+                ("max_force", float(pull), "N"),
+                ("max_power", abs(float(pull) * speed), "W"),
             ):
                 if need > (limit := getattr(winch, key) or math.inf):
+                    digits = 1 if need < 100 else 0
                     yield (
-                        f"winch {winch.name!r} would need about {need:,.0f} {unit}, "
+                        f"winch {winch.name!r} would need about {need:,.{digits}f} {unit}, "
                         f"and its {key} is {limit:,g} {unit}"
                     )
             if winch.mode == "torque" and not winch.brake and self.case.reel_speed is None:

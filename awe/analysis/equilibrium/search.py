@@ -128,7 +128,7 @@ class Search:
         for phases in _ROUNDS:
             try:
                 for phase in phases:
-                    self._progress(f"Relaxing the shape: {relaxation.stepper.time:.0f} s so far")
+                    self._progress(f"Relaxing the shape, at t = {relaxation.stepper.time:.0f} s")
                     relaxation.run(*phase)
                     self._improve_speed(relaxation, start)
             except SolveError as error:

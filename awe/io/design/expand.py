@@ -1,6 +1,8 @@
 """Fill in what a design leaves unset, and turn it into a document of our format."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,6 +71,7 @@ def expand(written: Design, provenance: Provenance) -> Record:
     design, rows = completed(written), Rows()
     outline = _hung(design, outline_of(design))
     _refuse_folded(design, outline)
+    provenance.defaults.update(_defaults_used(written, design, "design"))
     (rigid.rigid_wing if design.rigid else particle.particle_wing)(design, outline, rows)
     _rig(design, rows)
     aero = {"panels": design.panels, "spacing": "split", **rows.wing.pop("aero", {})}
@@ -77,7 +80,7 @@ def expand(written: Design, provenance: Provenance) -> Record:
     document = stamped({**rows.blocks, "control": control}, design.written.place)
     document["control"].path = "control"
     aero = document["wings"][0]["aero"]
-    aero.places["panels"] = design.written.place_of("panels")
+    aero.path, aero.places["panels"] = f"wings.{WING}.aero", design.written.place_of("panels")
     if design.airfoil:  # as it is written, since its files count from there
         aero.take("airfoil", design.written)
     else:
@@ -88,6 +91,17 @@ def expand(written: Design, provenance: Provenance) -> Record:
 
 def _filled(spec: S, **usual: Any) -> S:
     return spec.replace(**{key: v for key, v in usual.items() if getattr(spec, key) is None})
+
+
+def _defaults_used(written: Spec, complete: Spec, path: str) -> Iterator[str]:
+    typed = complete.model_dump(exclude={"airfoil"})
+    for key, value in typed.items():
+        if isinstance(value, dict):
+            yield from _defaults_used(
+                getattr(written, key), getattr(complete, key), f"{path}.{key}"
+            )
+        elif value is not None and getattr(written, key) is None:
+            yield f"{path}: {key} {value if isinstance(value, str) else format(value, '.4g')}"
 
 
 def _hung(design: Design, outline: Outline) -> Outline:
@@ -117,9 +131,11 @@ def _tow_point_for(design: Design, outline: Outline) -> float:
 def _refuse_folded(design: Design, outline: Outline) -> None:
     if min(outline.le[:, 2].min(), outline.te[:, 2].min()) < _LOWEST_RIB * outline.span:
         found = "the tips hang as low as the control unit"
-        raise InputError(Problem(design.bridle.at("height"), found, "Raise it, or lessen 'arch'."))
-    if min(outline.le[1:, 1].min(), outline.te[1:, 1].min()) <= 0:
-        found = "the two halves of the wing cross"
+        place = design.bridle.at("height") if design.written.get("bridle") else design.source
+        at = replace(place, path="design.bridle.height")
+        raise InputError(Problem(at, found, "Raise it, or lessen 'arch'."))
+    if min(outline.le[1:, 1].min(), outline.te[1:, 1].min()) < 1e-6 * outline.span:
+        found = "the two halves of the wing meet"
         raise InputError(Problem(design.at("arch"), found, "Lessen 'arch' or 'twist'."))
 
 

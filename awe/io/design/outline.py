@@ -75,7 +75,7 @@ class Outline:
 
 
 def outline_of(design: Design) -> Outline:
-    """With the quarter chord of its centre at the origin. Area and aspect ratio are exact."""
+    """With the quarter chord of its centre at the origin."""
     assert design.aspect_ratio and design.arch and design.sweep and design.taper and design.twist
     places, elliptic = np.array(design.rib_places), design.planform == "elliptic"
     span = float(np.sqrt(design.area * design.aspect_ratio))

@@ -6,11 +6,12 @@ import numpy as np
 
 from awe.core.arrays import Floats
 from awe.io.design.outline import Outline
-from awe.io.design.rows import CONTROL_UNIT, WING, Rows, rounded
+from awe.io.design.rows import CONTROL_UNIT, WING, Rows
 from awe.spec.design import Design
 from awe.structure.mirror import image_name
 
 CENTRE_OF_PRESSURE, LEAN = 0.31, np.radians(3.5)
+"""In mean chords; and how far forward of CAD z the pull would lean without induced drag."""
 # For each square metre of wing, so that the strain at one wind does not change with the size.
 _TUBE_STIFFNESS, _CANOPY_STIFFNESS = 20e3, 8e3
 _KNOT_MASS, _SHEAVE_MASS, _SHEAVE_DAMPING = 0.002, 0.004, 0.2
@@ -26,8 +27,8 @@ def particle_wing(design: Design, outline: Outline, rows: Rows) -> None:
     _structure(design, ribs, rows)
     _bridle(design, outline, ribs, rows)
     first = dict.fromkeys([ribs[0], _left(ribs[0])])
-    aft = float(np.clip(-outline.le[0, 0] / (outline.te - outline.le)[0, 0], 0.01, 0.99))
-    shares = {"le": rounded(1 - aft), "te": rounded(aft)}
+    aft = -outline.le[0, 0] / (outline.te - outline.le)[0, 0]  # so that body z is CAD z
+    shares = {"le": float(1 - aft) / len(first), "te": float(aft) / len(first)}
     overhead = {f"{edge}_{rib}": share for rib in first for edge, share in shares.items()}
     rows.wing = {
         "dynamics_type": "PARTICLE_DYNAMICS",
@@ -101,8 +102,8 @@ def _bridle(design: Design, outline: Outline, ribs: list[str], rows: Rows) -> No
         corner = knot("sheave_right", tails, mass=_SHEAVE_MASS * design.area)
     else:
         corner = knot("rear_right", tails)
-    both_sides = dict.fromkeys([*inner, *map(_left, inner)])
-    middle = np.mean([rows.pos_cad[f"te_{rib.replace('left', 'right')}"] for rib in both_sides], 0)
+    sides = np.where(outline.places[:first_steered] > 0, 2, 1)
+    middle = np.average(outline.te[:first_steered], axis=0, weights=sides)
     rear = rows.point("rear", bridle.knots * middle * [1, 0, 1], extra_mass=knot_mass)
     fan("rear", inner, rear)
     if has_pulleys:  # one rope shares the steering load between two groups of ribs

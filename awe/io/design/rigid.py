@@ -11,6 +11,7 @@ from awe.spec.design import Design
 from awe.structure.mass import MassProperties, of_points
 
 CENTRE_OF_PRESSURE, LEAN = 0.27, np.radians(5.8)
+"""In mean chords; and how far forward of CAD z the pull would lean without induced drag."""
 _LINE_SIZE = 1.7
 """The mean line's diameter in mm, over the root of the area."""
 _BANK, _PITCH = np.radians(6.9), np.radians(8)
