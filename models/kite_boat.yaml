@@ -28,4 +28,7 @@ points:
 transforms:
   - {name: launch, base_pos: [1, 0, 0.5]}
 
-run: {duration: 180}
+plugins:
+  - {name: helm, plugin: helmsman, settings: {waypoints: [[300, 120, 0], [650, 0, 0]]}}
+
+run: {duration: 400}  # at most: the run ends with the mission

@@ -71,3 +71,15 @@ def test_two_like_wings_that_share_a_lattice_keep_their_free_tips():
         return awe.Simulation(tunnel)["aero_force_w"]
 
     assert lifts(0, 5000) == approx(np.tile(lifts(0), (2, 1)), abs=1e-3)
+
+
+def test_a_kite_tows_a_boat_round_its_marks():
+    simulation = awe.Simulation(awe.load("kite_boat"))
+    while simulation.status == "ok" and simulation.time < 400:
+        simulation.step(0.5)
+    run = simulation.result()
+    assert simulation.missions["boat"]["state"] == "complete"
+    track = run.body_pos_w.sel(body="boat").values[:, :2]
+    assert np.linalg.norm(track - [300, 120], axis=1).min() < 24
+    assert run.R_b_to_w.sel(body="boat", xyz="z", axis="z").min() > np.cos(np.radians(10))
+    assert run.distance.values == approx(200, abs=3) and run.elevation.min() > 20

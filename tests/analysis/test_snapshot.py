@@ -119,7 +119,7 @@ def test_a_tethered_system_attaches_to_a_body_twice():
         joints=[{"child": "arm", "q": np.pi / 2, "prescribed": True}],
     )
     for prefix, x in (("a.", 1), ("b.", 2)):
-        host = host.attach(awe.load("pendulum"), to="arm", prefix=prefix, pos=[x, 0, 0])
+        host = host.attach(awe.load("pendulum"), to="arm", prefix=prefix, pos=[x, 0, -12])
     np.testing.assert_allclose(host.points["b.anchor"].pos_w, [0, 2, 0], atol=1e-12)
     np.testing.assert_allclose(host.points["b.bob"].pos_w, [5, 2, -(75**0.5)], atol=1e-9)
     alone = awe.simulate(awe.load("pendulum"), 1).tether_force[-1, 0].item()

@@ -32,6 +32,8 @@ class Pilot(Remembering, Plugin):
     MEMORY: ClassVar[tuple[str, ...]] = (
         *("phase", "mission", "navigator", "loop", "_last_time", "_next_look"),
     )
+    NEEDS: ClassVar[str] = "thrusters"
+    """What a craft must have for this pilot."""
     mission: Mission
     loop: RateLoop
 
@@ -135,11 +137,13 @@ class Pilot(Remembering, Plugin):
         raise InputError(Problem(self.orders.at(key), found, remedy))
 
     def _chosen_craft(self, system: SystemStructure) -> str:
-        known = [name for name, row in system.craft.items() if row.thrusters]
+        known = [name for name, row in system.craft.items() if getattr(row, self.NEEDS)]
         name = self.orders.craft or (known[0] if len(known) == 1 else None)
         if not known:
-            self._refuse("craft", "there is no craft to fly", "Give a body 'thrusters'.")
+            self._refuse("craft", "there is no craft to fly", f"Give a body {self.NEEDS!r}.")
         if name not in known:
-            found = f"no craft with thrusters is named {name!r}" if name else "'craft' is missing"
+            found = (
+                f"no craft with {self.NEEDS} is named {name!r}" if name else "'craft' is missing"
+            )
             self._refuse("craft", found, suggest(name or "", known))
         return name
