@@ -26,8 +26,8 @@ def copy_model(name: str, target: Path) -> list[Path]:
         for other in used if source.suffix == ".yaml" else ():
             as_written = Path(os.path.relpath(other, source.parent)).as_posix()
             content = re.sub(re.escape(as_written).encode(), other.name.encode(), content)
-            if other.stem in models:  # included by name, which would find the bundled one again
-                by_name = rf"(?m)^(include:.*\b{re.escape(other.stem)})(?![\w.])"
+            if other.stem in models:  # named alone, which would find the bundled one again
+                by_name = rf"(?m)((?:^include:.*\b|\bfile: *){re.escape(other.stem)})(?![\w.])"
                 content = re.sub(by_name.encode(), rb"\1.yaml", content)
         copies[target if source is model else target.with_name(source.name)] = content
     refuse(
