@@ -5,6 +5,7 @@ The kite is in the folder that AWE_REFERENCE_DATA names, by default ../shared/da
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -78,6 +79,27 @@ def flight():
     replay["commands"]["depower"] = 0.15
     ours, tight = (timed(system, 4, rtol=r, **replay)[0].tether_force.max() for r in (1e-3, 1e-6))
     print(f"Peak force through a stall entry: off by {abs(ours / tight - 1).item():.2%}")
+
+
+def with_segmented_bridles(changes):
+    """The same flight on the other structure file, in which the three tapes have other names."""
+    parked = (V3.parent / "parked.yaml").read_text()
+    parked = parked.replace("struc_geometry", f"{V3.parent}/struc_geometry_segmented_bridles")
+    for tape in (87, 88, 89):
+        parked = parked.replace(f"{tape}: {{l0", f"{tape + 38}: {{l0")
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "parked.yaml").write_text(parked)
+        return awe.load(shutil.copy(V3, folder), changes)
+
+
+def variants(changes):
+    panels, segments = {"wings.1.aero.panels": 72}, {"tethers.1.n_segments": 60}
+    return {
+        "as it is": awe.load(V3, changes),
+        "segmented bridles": with_segmented_bridles(changes),
+        "72 panels": awe.load(V3, changes | panels),
+        "60 tether segments": awe.load(V3, changes | segments),
+    }
 
 
 def start_up():
