@@ -18,7 +18,7 @@ from awe.aero.lattice import FAILED, Lattice, make_lattice, update_panels
 from awe.aero.panel import section_load
 from awe.core.arrays import Floats, Records
 from awe.symbolic import vec3
-from awe.symbolic.jit import announce_compilation, folder_of, jit, jitable
+from awe.symbolic.jit import jit, jitable
 
 TOLERANCE = 1e-9
 _ATTACHED_ALPHA, _ALPHA_RUNG, _BETA_RUNG = 4.0, 2.0, 5.0  # degrees
@@ -101,8 +101,6 @@ def solve_sweep(
         strips=np.zeros((len(angles), airframe.panels), STRIP),
         rates=flow.rates,
     )
-    if not _climb.signatures and not any(folder_of(_climb).glob("*/*.nbc")):  # type: ignore[attr-defined]
-        announce_compilation()
     batch = math.ceil(_WORK_PER_REPORT / airframe.panels**2 / 10)
     for first in range(0, len(stops), batch):
         end = min(first + batch, len(stops))

@@ -4,6 +4,7 @@ The system is a routine that answers `Ask`, so one compiled loop serves a Machin
 function alike.
 """
 
+import json
 import math
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ from awe.core.arrays import Floats, Records
 from awe.solvers.floors import note_heights, share_above_floors
 from awe.solvers.rates import Ask
 from awe.solvers.workspace import FLOOR, SHORTEST_STEP, Job, Outcome
-from awe.symbolic.jit import jitable
+from awe.symbolic.cache import recall, store
+from awe.symbolic.jit import folder_of, jitable
 from awe.symbolic.routine import run
 from awe.symbolic.vectors import add_scaled, copy, dot
 
@@ -31,12 +33,21 @@ class Method(NamedTuple):
     """The weights of the stages in the two estimates of the error; none for a fixed step."""
 
 
-def _method_named(name: str) -> Method:
-    if name == "dop853":
+def _dop853() -> Method:
+    """SciPy's coefficients, kept in the cache because their import takes 0.4 s."""
+    entry = folder_of(_dop853) / "dop853"
+    if (text := recall(entry)) is None:
         from scipy.integrate import DOP853
 
         errors = np.array([DOP853.E5[:-1], DOP853.E3[:-1]])
-        return Method(np.vstack([DOP853.A, DOP853.B]), np.append(DOP853.C, 1.0), errors)
+        method = np.vstack([DOP853.A, DOP853.B]), np.append(DOP853.C, 1.0), errors
+        store(entry, text := json.dumps([part.tolist() for part in method]).encode())
+    return Method(*map(np.array, json.loads(text)))
+
+
+def _method_named(name: str) -> Method:
+    if name == "dop853":
+        return _dop853()
     rows = np.vstack([np.diag([1 / 2, 1 / 2, 1], -1), np.array([1, 2, 2, 1]) / 6])
     a = rows if name == "rk4" else np.zeros((0, 1))
     return Method(a, a.sum(axis=1).round(12), np.zeros((0, 1)))

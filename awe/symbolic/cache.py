@@ -2,19 +2,18 @@
 
 Numba checks only the file of the function that it caches, so an edited callee would leave old
 code running. A folder named by the hash of every source cannot go stale.
+
+Each entry is one file, which is written whole and read only if its checksum holds. So processes
+may share the cache, and one that is damaged, read-only or full costs only time.
 """
 
-import atexit
 import hashlib
-import os
+import logging
 import re
-import shutil
-import tempfile
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from awe.core.files import cache_root
+from awe.core.files import atomic_path, cache_root
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^\s*from (awe[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -23,7 +22,27 @@ _IMPORT = re.compile(r"^\s*from (awe[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE
 def cache_folder(label: str, *texts: str) -> Path:
     """The folder for whatever is made from `texts`."""
     digest = hashlib.sha256("\0".join(texts).encode()).hexdigest()[:20]
-    return _writable_root() / f"{label}-{digest}"
+    return _root() / f"{label}-{digest}"
+
+
+def recall(entry: Path) -> bytes | None:
+    """What was stored there, if it is still whole."""
+    try:
+        checksum, _, content = entry.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    return content if checksum == _checksum(entry, content) else None
+
+
+def store(entry: Path, content: bytes) -> bool:
+    """Returns whether it could be written."""
+    try:
+        with atomic_path(entry) as scratch:
+            scratch.write_bytes(_checksum(entry, content) + b"\n" + content)
+    except OSError as error:
+        _warn_unwritable(error.strerror)
+        return False
+    return True
 
 
 def sources_of(*modules: str) -> list[str]:
@@ -52,12 +71,21 @@ def _read(module: str) -> tuple[str, list[str]]:
 
 
 @cache
-def _writable_root() -> Path:
-    root = cache_root() / "kernels"
-    with suppress(OSError):
-        root.mkdir(parents=True, exist_ok=True)
-    if os.access(root, os.W_OK):
-        return root
-    scratch = tempfile.mkdtemp(prefix="awe-kernels-")
-    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-    return Path(scratch)
+def _root() -> Path:
+    return cache_root().absolute() / "kernels"
+
+
+def _checksum(entry: Path, content: bytes) -> bytes:
+    """With the name, so that a whole entry in another's place fails too."""
+    name = f"{entry.parent.name}/{entry.name}".encode()
+    return hashlib.sha256(name + content).hexdigest().encode()
+
+
+@cache
+def _warn_unwritable(cause: str) -> None:
+    logging.getLogger("awe").warning(
+        "Kernels cannot be kept in %s (%s), so the next run will compile them again. "
+        "Set AWE_CACHE_DIR to a folder that can be written.",
+        _root(),
+        cause,
+    )

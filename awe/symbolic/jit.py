@@ -4,18 +4,24 @@ Compiled code allocates nothing: Python hands it every array. That lets it run w
 counts, which cost more than the arithmetic in loops as small as ours.
 """
 
+import hashlib
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import pickle
+import sys
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.core import event
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-from awe.symbolic.cache import cache_folder, sources_of
+from awe.symbolic.cache import cache_folder, recall, sources_of, store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,8 +35,9 @@ OPTIONS: dict[str, Any] = {
 
 def jit(function: Function) -> Function:
     """Compile and cache a function that Python calls."""
-    with caching_in(folder_of(function)):
-        return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
+    dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
+    dispatcher._cache = _Entries(folder_of(function), function.__qualname__)
+    return cast(Function, dispatcher)
 
 
 @overload
@@ -48,8 +55,10 @@ def jitable(function: Any = None, /, *, inline: bool = False) -> Any:
 
 def compile_callback(function: Callable[..., Any], signature: Any, folder: Path) -> Any:
     """Compile a function that is called by its address, or load it from `folder`."""
-    with caching_in(folder):
-        return numba.cfunc(signature, cache=True, **OPTIONS)(function)
+    callback: Any = CFunc(function, (signature.args, signature.return_type), {}, OPTIONS)
+    callback._cache = _Entries(folder, function.__qualname__)
+    callback.compile()
+    return callback
 
 
 @cache
@@ -59,31 +68,34 @@ def announce_compilation() -> None:
     )
 
 
-class _Announcer(event.Listener):
-    """Numba runs its passes only for what is not in the cache."""
-
-    def on_start(self, started: Any) -> None:
-        if str(started.data["module"]).startswith(("awe.", "awe_kernel")):
-            announce_compilation()
-
-    def on_end(self, ended: Any) -> None:
-        pass
-
-
-event.register("numba:run_pass", _Announcer())
-
-
 def folder_of(function: Callable[..., Any]) -> Path:
-    """The cache folder of one of our functions."""
-    return cache_folder(function.__module__, numba.__version__, *sources_of(function.__module__))
+    """The cache folder of a function in a file."""
+    home, own_source = function.__module__, Path(function.__code__.co_filename).read_text("utf-8")
+    return cache_folder(home, numba.__version__, own_source, *sources_of(home))
 
 
-@contextmanager
-def caching_in(folder: Path) -> Iterator[None]:
-    """Numba reads this setting once, when a function is decorated."""
-    settings: Any = numba.config
-    previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
-    try:
-        yield
-    finally:
-        settings.CACHE_DIR = previous
+class _Entries(NullCache):
+    """One function's cache, in the place of Numba's own.
+
+    That one runs damaged code, fails on a full disk, and can mix up two signatures that are
+    compiled at once. To load, it also imports the whole compiler, which takes 0.3 s.
+    """
+
+    def __init__(self, folder: Path, name: str) -> None:
+        self._folder, self._name = folder, name
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (content := recall(self._entry(signature, context))) is None:
+            announce_compilation()
+            return None
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # which are addresses in this process
+            content = serialize.dumps(compiled._reduce())
+            store(self._entry(signature, compiled.target_context), content)
+
+    def _entry(self, signature: Any, context: Any) -> Path:
+        key = f"{signature} {context.codegen().magic_tuple()} {sys.implementation.cache_tag}"
+        return self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"

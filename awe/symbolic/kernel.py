@@ -1,6 +1,6 @@
 """A law's compiled kernel, from the cache where it is there."""
 
-import importlib.util
+import marshal
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,8 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from awe.core.files import atomic_path
-from awe.symbolic.cache import cache_folder, sources_of
+from awe.symbolic.cache import cache_folder, recall, sources_of, store
 from awe.symbolic.jit import announce_compilation, compile_callback
 from awe.symbolic.law import LAWS, Law
 
@@ -41,7 +40,7 @@ class Kernel:
 @cache
 def kernel_of(law: Law, exact: bool = False) -> Kernel:
     """`exact` keeps the stiffness that the law leaves out of time steps."""
-    module = _generated_module(law, stiffness=law.stiffness or exact)
+    module, folder = _generated_module(law, stiffness=law.stiffness or exact)
     row = np.dtype(
         [
             *((name, float, shape) for name, shape in law.parameters.items()),
@@ -49,7 +48,7 @@ def kernel_of(law: Law, exact: bool = False) -> Kernel:
             ("efforts", float, (module.EFFORTS,)),
         ]
     )
-    callback = compile_callback(module.kernel, _SIGNATURE, Path(str(module.__file__)).parent)
+    callback = compile_callback(module.kernel, _SIGNATURE, folder)
     units = dict(module.OUTPUTS)
     return Kernel(row, units, module.LOADED, module.INERTIAL, module.FEELS_AIR, callback)
 
@@ -57,18 +56,17 @@ def kernel_of(law: Law, exact: bool = False) -> Kernel:
 @cache
 def compile_ahead(modules: tuple[str, ...], also: Callable[[], object]) -> None:
     """Compile the laws of our `modules`, and call `also`, unless an earlier process has."""
-    done = cache_folder(
-        "ahead", numba.__version__, *sources_of(__name__, also.__module__, *modules)
-    )
-    if not done.exists():
+    sources = sources_of(__name__, also.__module__, *modules)
+    folder = cache_folder("ahead", numba.__version__, *sources)
+    if recall(folder / "done") is None and store(folder / "begun", b""):
         for law in list(LAWS.values()):
             if law.function.__module__ in modules:
                 kernel_of(law)
         also()
-        done.touch()
+        store(folder / "done", b"")
 
 
-def _generated_module(law: Law, stiffness: bool) -> ModuleType:
+def _generated_module(law: Law, stiffness: bool) -> tuple[ModuleType, Path]:
     # Our own laws are known by their sources, without SymPy. A user's law may call anything, so
     # it is traced in every process and known by what it generates.
     home = law.function.__module__
@@ -80,17 +78,15 @@ def _generated_module(law: Law, stiffness: bool) -> ModuleType:
         source or f"{home} {stiffness}",
         *sources_of("awe.symbolic.kernel", *[home] * ours),
     )
-    path = folder / "kernel.py"
-    if not path.is_file():
-        announce_compilation()
-        with atomic_path(path) as scratch:
-            scratch.write_text(source or _generate(law, stiffness), encoding="utf-8")
     name = f"awe_kernel_{folder.name.replace('-', '_')}"
-    found = importlib.util.spec_from_file_location(name, path)
-    assert found is not None and found.loader is not None
-    sys.modules[name] = module = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
-    return module
+    entry = folder / f"module-{sys.implementation.cache_tag}"
+    if (code := recall(entry)) is None:
+        announce_compilation()
+        code = marshal.dumps(compile(source or _generate(law, stiffness), name, "exec"))
+        store(entry, code)
+    sys.modules[name] = module = ModuleType(name)
+    exec(marshal.loads(code), vars(module))
+    return module, folder
 
 
 def _generate(law: Law, stiffness: bool) -> str:
