@@ -1,5 +1,6 @@
-# A 2 kg airplane that is thrown by a launcher, flies a circuit in wind and lands.
+# A 2 kg airplane that is thrown by a launcher, flies a circuit in wind by its sensors, and lands.
 environment:
+  planet: {latitude: 52, longitude: 4.4}  # for the compass
   wind:
     speed: 4
     from: 80
@@ -35,6 +36,7 @@ sensors:
      bias: [0.3, -0.2, 0.1], bias_walk: 0.01}
   - {name: accelerometer, type: accelerometer, body: airplane, rate: 200, noise: 0.1,
      bias: [0.05, -0.03, 0.08]}
+  - {name: compass, type: magnetometer, body: airplane, rate: 10, noise: 2e-7}
   - {name: pitot, type: pitot, body: airplane, pos: [0.1, 0.3, 0.05], rate: 25, noise: 2}
   - {name: barometer, type: barometer, body: airplane, rate: 10, noise: 2, bias: 40}
   - {name: gps, type: gps, body: airplane, rate: 5, noise: [0.3, 0.05],
@@ -44,6 +46,7 @@ plugins:
   - name: pilot
     plugin: airplane
     settings:
+      navigation: sensors
       speed: 16  # through the air
       waypoints: [[250, 0, 40], [250, 200, 40], [-300, 200, 40], [-300, 0, 25]]
       finish: land

@@ -27,6 +27,8 @@ class Airframe:
         self.fins = [Fin(name, part, com_b, density) for part in row.plates if part.moves]
         self._fixed = [Fin(name, part, com_b, density) for part in row.plates if not part.moves]
         self.buoyancy = 0.0
+        self.level_drag: tuple[float, float] | None = None
+        """The hull's linear and quadratic drag along body x and y, on average."""
         if hull := row.hull:
             self.buoyancy = density * hull.volume * self.gravity
             self._pressure_centre_b = hull.centre_of_pressure or hull.centroid
@@ -35,6 +37,9 @@ class Airframe:
             self._linear, self._quadratic, self._spin = (
                 (-density * np.array(matrix)).tolist() for matrix in drag_matrices(hull).values()
             )
+            linear, quadratic = (-(m[0][0] + m[1][1]) / 2 for m in (self._linear, self._quadratic))
+            if min(linear, quadratic) >= 0 and linear + quadratic:
+                self.level_drag = linear, quadratic
         self.weight = self.mass * self.gravity - self.buoyancy
         """Less its buoyancy."""
 

@@ -5,10 +5,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from awe.control.pilots.airframe import HEAVE, PITCH, ROLL, STILL, SURGE, YAW
+from awe.control.pilots.air_data import AirData
+from awe.control.pilots.airframe import HEAVE, PITCH, ROLL, STILL, SURGE, SWAY, YAW
 from awe.control.pilots.cruiser import Cruiser, boundary
+from awe.control.pilots.estimator import Estimator
 from awe.control.pilots.floats import clip, limit
-from awe.control.pilots.mission import ABORTED, COMPLETE, Orders
+from awe.control.pilots.mission import ABORTED, COMPLETE, FlightOrders
 from awe.control.pilots.navigation import Motion
 from awe.control.pilots.pilot import FINISH, ROUTE, START
 from awe.control.plugins import Commands
@@ -18,10 +20,11 @@ from awe.symbolic.vec3 import Vec3, norm, sub
 _CRUISE_ALPHA = math.radians(5)
 _TOUCHDOWN, _HARDEST_TOUCHDOWN = 0.03, 0.2
 """Rates of sink, over the airspeed."""
-_AT_REST = 0.1
+_AT_REST, _THROWN = 0.01, 0.05
+"""As shares of the airspeed."""
 
 
-class AirplaneOrders(Orders):
+class AirplaneOrders(FlightOrders):
     finish: Literal["hold", "land"] = "hold"
     """Circle the last waypoint, or glide from it to the `runway`."""
     runway: tuple[Length, Length] | None = None
@@ -35,7 +38,7 @@ class Airplane(Cruiser):
 
     rate = 25.0
     ORDERS = AirplaneOrders
-    MEMORY = (*Cruiser.MEMORY, "_touched_w", "_sink")
+    MEMORY = (*Cruiser.MEMORY, "_touchdown_miss", "_sink", "_is_held", "_air_data")
     PRIORITIES = {SURGE: 0.3, ROLL: 1.0, PITCH: 1.0, YAW: 0.3}
     STEEPEST_PATH = 0.25
 
@@ -45,12 +48,16 @@ class Airplane(Cruiser):
             found = f"{self.craft!r} is no heavier than the air"
             self._refuse("craft", found, "Lower its hull's 'volume', or give the world gravity.")
         super()._prepare(view)
-        self._launcher, self._ground = launcher, self.environment.ground_level
-        self._safe_height = self._ground + self.speed**2 / self.airframe.gravity / 4
-        self._touched_w: Vec3 | None = None
+        self._launcher, self._is_held = launcher, bool(launcher)
+        self._index = view.labels("craft").index(self.craft)
+        self._air_data = None
+        if isinstance(self.navigator, Estimator):
+            self._air_data = AirData(self.navigator, (self._path_lag(SWAY), self._path_lag(HEAVE)))
+        self._safe_height = self.surface + self.speed**2 / self.airframe.gravity / 4
+        self._touchdown_miss: float | None = None
         self._sink = 0.0
         east, north = orders.runway or self.home_w[:2]
-        self._runway_w = east, north, self._ground
+        self._runway_w = east, north, self.surface
         if orders.finish == "land":
             self._require_ground()
             east, north, height = sub(orders.waypoints[-1], self._runway_w)
@@ -77,30 +84,32 @@ class Airplane(Cruiser):
             self._land(view, time, motion)
         elif self.phase != START:
             self._follow_route(view, time, motion)
-        elif self._is_waiting(motion):
+        elif self._is_held:
+            self._is_held = norm(motion.vel_w) < _THROWN * self.speed
             if time <= self._launcher.time:
                 mission.head_for_waypoint(time, self.home_w)
             mission.watch(time, motion.pos_w)
-        elif height > min(self._safe_height, (self._ground + mission.goal_w[2]) / 2):
+        elif height > min(self._safe_height, (self.surface + mission.goal_w[2]) / 2):
             self.phase = ROUTE
             if self.home_w[2] < self._safe_height:
                 mission.note(time, "took off")
             mission.head_for_waypoint(time, motion.pos_w)
         elif self._launcher and self._touches_ground(view) and height < self.home_w[2] - 0.01:
-            self._shut_down(time, ABORTED, "hit the ground after its launch")
+            self._crash(time)
         else:
             mission.watch(time, motion.pos_w)
 
-    def _is_waiting(self, motion: Motion) -> bool:
-        return bool(self._launcher) and math.dist(motion.pos_w, self.home_w) < 0.05
+    def _fluid_velocity(self, view: Any, motion: Motion, dt: float) -> Vec3:
+        if self._air_data:
+            return self._air_data.wind(view, motion, dt)
+        return view["fluid_vel_w"][self._index].tolist()
 
     def _begin_finish(self, time: float, motion: Motion) -> None:
         self.mission.head_for(time, self.mission.goal_w, self._runway_w, "its landing")
 
     def _land(self, view: Any, time: float, motion: Motion) -> None:
-        if self._touched_w:
-            if norm(motion.vel_w) < _AT_REST:
-                miss = math.dist(self._touched_w[:2], self._runway_w[:2])
+        if (miss := self._touchdown_miss) is not None:
+            if norm(motion.vel_w) < _AT_REST * self.speed:
                 if motion.R_b_to_w[2][2] < 0.5:
                     self._shut_down(time, ABORTED, "tipped over on landing")
                 self._shut_down(time, COMPLETE, f"landed {miss:.0f} m from its mark")
@@ -110,11 +119,11 @@ class Airplane(Cruiser):
         elif self._sink > _HARDEST_TOUCHDOWN * self.speed:
             self._shut_down(time, ABORTED, f"hit the ground, sinking at {self._sink:.1f} m/s")
         else:
-            self._touched_w = motion.pos_w
+            self._touchdown_miss = self._miss(view)
             self.mission.note(time, f"touched down, sinking at {self._sink:.1f} m/s")
 
     def _steer(self, view: Any, motion: Motion, dt: float) -> Commands | None:
-        if self._touched_w or (self.phase == START and self._is_waiting(motion)):
+        if self._touchdown_miss is not None or self._is_held:
             return self._idle()
         return super()._steer(view, motion, dt)
 
@@ -125,7 +134,7 @@ class Airplane(Cruiser):
         if self.phase != FINISH:
             return climb
         gentlest = _TOUCHDOWN * self.speed
-        flare = gentlest + self._climb_gain * max(motion.pos_w[2] - self._ground, 0.0)
+        flare = gentlest + self._climb_gain * max(motion.pos_w[2] - self.surface, 0.0)
         return clip(climb, -flare, -gentlest if left < self._lookahead else math.inf)
 
     def _bank_and_yaw_rate(
@@ -137,7 +146,7 @@ class Airplane(Cruiser):
         most = self.orders.max_bank
         if self.phase in (START, FINISH):  # keep the wing tips off the ground
             most *= clip(
-                (motion.pos_w[2] - self._ground) / (self._safe_height - self._ground), 0, 1
+                (motion.pos_w[2] - self.surface) / (self._safe_height - self.surface), 0, 1
             )
         slip = self.loop.closing_rate(2, flow_b[1] / speed)
         coordinated = -gravity * math.tan(limit(bank, 1.1)) / speed

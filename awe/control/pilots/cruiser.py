@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from awe.control.pilots.airframe import HEAVE, STILL, SURGE
 from awe.control.pilots.floats import clip, limit, to_body
-from awe.control.pilots.mission import ABORTED, HOLDING, Mission
+from awe.control.pilots.mission import HOLDING, Mission
 from awe.control.pilots.navigation import Motion
 from awe.control.pilots.pilot import FINISH, HOLD, ROUTE, Pilot
 from awe.control.pilots.rate_loop import RateLoop
@@ -33,7 +33,6 @@ class Cruiser(Pilot):
 
     def _prepare(self, view: Any) -> None:
         frame, orders = self.airframe, self.orders
-        self._index = view.labels("craft").index(self.craft)
         self.speed = speed = orders.speed or self._usual_speed()
         self._alpha = self._level_alpha(speed)
         flow_b = speed * math.cos(self._alpha), 0.0, -speed * math.sin(self._alpha)
@@ -75,13 +74,16 @@ class Cruiser(Pilot):
         """To go along `course` through the fluid, which turns at the rate `turn`."""
         raise NotImplementedError
 
+    def _fluid_velocity(self, view: Any, motion: Motion, dt: float) -> Vec3:
+        raise NotImplementedError
+
     def _begin_finish(self, time: float, motion: Motion) -> None:
         raise NotImplementedError
 
     def _follow_route(self, view: Any, time: float, motion: Motion) -> None:
         mission, pos_w = self.mission, motion.pos_w
         if self._touches_ground(view):
-            self._shut_down(time, ABORTED, f"hit the ground before {mission.aim}")
+            self._crash(time)
         elif self.phase != ROUTE:
             return
         elif not mission.follow(time, pos_w):
@@ -97,7 +99,7 @@ class Cruiser(Pilot):
 
     def _steer(self, view: Any, motion: Motion, dt: float) -> Commands | None:
         R_b_to_w, vel_w, loop, frame = motion.R_b_to_w, motion.vel_w, self.loop, self.airframe
-        fluid_w = self._fluid_velocity(view)
+        fluid_w = self._fluid_velocity(view, motion, dt)
         mean_w = self._mean_flow_w or fluid_w
         self._mean_flow_w = add_scaled(mean_w, min(dt / _MEAN_FLOW_TIME, 1.0), sub(fluid_w, mean_w))
         flow_b = to_body(R_b_to_w, sub(vel_w, fluid_w))
@@ -124,9 +126,6 @@ class Cruiser(Pilot):
         if abs(push - loop.push) < frame.mass * gain * self.speed / 100:
             self._speed_trim += gain * gain / 8 * limit(lag, self.speed / 10) * dt
         return commands
-
-    def _fluid_velocity(self, view: Any) -> Vec3:
-        return view["fluid_vel_w"][self._index].tolist()
 
     def _on_leg(self, pos_w: Vec3) -> tuple[float, float, float, float]:
         """Seen from above: what is left of the leg, how far left of it, its length and its yaw."""

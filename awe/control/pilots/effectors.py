@@ -6,7 +6,7 @@ idle and the greatest force that it can make there. `command` then finds what gi
 
 import math
 
-from awe.control.pilots.floats import clip
+from awe.control.pilots.floats import clip, signed_root
 from awe.spec.craft import Plate, Thruster
 from awe.structure.lower_craft import rpm_rate_of, thrust_model
 from awe.symbolic.vec3 import Vec3, add_scaled, cross, dot, read, sub, unit
@@ -67,7 +67,7 @@ class Propeller(Effector):
         static = force / (self._kept(force) or 1.0)
         if self._linear < 0 or self._quadratic < 0:
             static = -static
-        return _signed_root(abs(self._linear), abs(self._quadratic), static)
+        return signed_root(abs(self._linear), abs(self._quadratic), static)
 
     def _thrust(self, rpm: float) -> float:
         if self._pitch:
@@ -106,15 +106,9 @@ class Fin(Effector):
     def command(self, force: float) -> float:
         if abs(self._along) < _SLOWEST_FLOW:
             return math.degrees(self._idle)
-        through = _signed_root(self._lift * abs(self._along), self._drag, -force)
+        through = signed_root(self._lift * abs(self._along), self._drag, -force)
         return math.degrees((through - self._through) / self._along)
 
     def _force(self, angle: float) -> float:
         through = self._through + self._along * angle
         return -through * (self._drag * abs(through) + self._lift * abs(self._along))
-
-
-def _signed_root(linear: float, quadratic: float, value: float) -> float:
-    """The x at which linear x + quadratic x|x| is `value`."""
-    divisor = linear + math.sqrt(linear * linear + 4 * quadratic * abs(value))
-    return 2 * value / divisor if divisor else 0.0

@@ -61,22 +61,10 @@ class Estimator(Navigator):
     )
 
     def __init__(self, system: SystemStructure, craft: str, start: Motion, at: Source) -> None:
-        rows = [row for row in system.blueprint.spec.sensors if row.body == craft and not row.point]
-
-        def optional(*kinds: str) -> Tap | None:
-            return next((Tap(system, row) for row in rows if fold(row.type) in kinds), None)
-
-        def needed(*kinds: str) -> Tap:
-            if tap := optional(*kinds):
-                return tap
-            remedy = (
-                f"Add {{type: {kinds[0]}, body: {craft}}} to 'sensors', or navigate by 'truth'."
-            )
-            raise InputError(Problem(at, f"{craft!r} has no {' or '.join(kinds)}", remedy))
-
-        self._gyroscope, self._gps = needed("gyroscope", "imu"), needed("gps")
-        self._accelerometer = needed("accelerometer", "imu")
-        self._compass, self._barometer = optional("magnetometer"), optional("barometer")
+        self._system, self._craft, self._at = system, craft, at
+        self._gyroscope, self._gps = self.tap("gyroscope", "imu"), self.tap("gps")
+        self._accelerometer = self.tap("accelerometer", "imu")
+        self._compass, self._barometer = self.tap("magnetometer"), self._find("barometer")
         self._gravity = system.environment.gravity
         air = air_of(system.environment).view(np.recarray)[0]
         _, _, pressure, density = conditions_at(air, start.pos_w)
@@ -89,6 +77,17 @@ class Estimator(Navigator):
         self._north_w: Vec3 | None = None
         self._barometer_zero: float | None = None
         self._height_error: float | None = None
+
+    @property
+    def specific_force_b(self) -> Vec3:
+        return to_body(self._R_b_to_w, self._force_w)
+
+    def tap(self, *kinds: str) -> Tap:
+        if tap := self._find(*kinds):
+            return tap
+        found = f"{self._craft!r} has no {' or '.join(kinds)}"
+        remedy = f"Add one to 'sensors' with 'body: {self._craft}', or write 'navigation: truth'."
+        raise InputError(Problem(self._at, found, remedy))
 
     def read(self, view: Any, dt: float) -> Motion:
         spin = view.sensor(self._gyroscope.name)
@@ -104,11 +103,17 @@ class Estimator(Navigator):
         pos_w, vel_w = _carried(own, scale(-1.0, self._accelerometer.pos_b))
         motion = Motion(pos_w, vel_w, self._R_b_to_w, omega_b)
         self._compare_with_gps(view, motion)
-        if self._compass and (readings := self._compass.news(view)):
-            self._yaw_error = self._off_north(self._compass, readings) if readings.valid else 0.0
+        if readings := self._compass.news(view):
+            self._yaw_error = self._off_north(readings) if readings.valid else 0.0
         if self._barometer and (readings := self._barometer.news(view)):
             self._height_error = self._off_height(readings, pos_w[2]) if readings.valid else None
         return motion
+
+    def _find(self, *kinds: str) -> Tap | None:
+        for row in self._system.blueprint.spec.sensors:
+            if row.body == self._craft and not row.point and fold(row.type) in kinds:
+                return Tap(self._system, row)
+        return None
 
     def _advance(self, rate_b: Vec3, force_b: Vec3, dt: float) -> None:
         """The errors of velocity, tilt and bias die away with a triple pole."""
@@ -147,9 +152,9 @@ class Estimator(Navigator):
             if view.time - self._fixed_at > _LONGEST_BLIND:
                 self.fault = f"had no fix from {self._gps.name!r} for {_LONGEST_BLIND:g} s"
 
-    def _off_north(self, compass: Tap, readings: Any) -> float:
+    def _off_north(self, readings: Any) -> float:
         """The first sample tells which way the field points."""
-        x, y, _ = field_w = apply(self._R_b_to_w, compass.in_body(readings.field))
+        x, y, _ = field_w = apply(self._R_b_to_w, self._compass.in_body(readings.field))
         east, north, _ = self._north_w = self._north_w or field_w
         return math.atan2(x * north - y * east, x * east + y * north)
 

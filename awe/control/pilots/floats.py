@@ -1,5 +1,6 @@
 """Arithmetic on plain floats, which at this size is several times faster than NumPy."""
 
+import math
 from typing import Any, ClassVar
 
 from awe.engine.mat3 import Mat3, apply, transpose
@@ -12,6 +13,12 @@ def clip(value: float, low: float, high: float) -> float:
 
 def limit(value: float, size: float) -> float:
     return -size if value < -size else size if value > size else value
+
+
+def signed_root(linear: float, quadratic: float, value: float) -> float:
+    """The x at which linear x + quadratic x|x| is `value`."""
+    divisor = linear + math.sqrt(linear * linear + 4 * quadratic * abs(value))
+    return 2 * value / divisor if divisor else 0.0
 
 
 def to_body(R_b_to_w: Mat3, vector_w: Vec3) -> Vec3:

@@ -1,7 +1,7 @@
 """A mission: its settings, the leg that is being flown, and how far it has come."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -29,6 +29,11 @@ class Orders(Spec):
     """Within which a waypoint is reached. Unset: one that suits the craft."""
     patience: Annotated[Time, Field(gt=0)] | None = None
     """How long it may come no closer to its goal before the mission is aborted."""
+
+
+class FlightOrders(Orders):
+    navigation: Literal["truth", "sensors"] = "truth"
+    """What it flies by: its true motion, or an estimate from the sensors on it."""
 
 
 class Mission(Remembering):

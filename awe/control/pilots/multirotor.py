@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from awe.control.pilots.airframe import HEAVE, PITCH, ROLL, STILL, YAW
-from awe.control.pilots.estimator import Estimator
-from awe.control.pilots.floats import clip, limit, to_body
-from awe.control.pilots.mission import ABORTED, COMPLETE, HOLDING, Mission, Orders
-from awe.control.pilots.navigation import Motion, Navigator
+from awe.control.pilots.floats import clip, limit, signed_root, to_body
+from awe.control.pilots.mission import ABORTED, COMPLETE, HOLDING, FlightOrders, Mission
+from awe.control.pilots.navigation import Motion
 from awe.control.pilots.pilot import FINISH, HOLD, ROUTE, START, Pilot
 from awe.control.pilots.rate_loop import RateLoop
 from awe.control.plugins import Commands
@@ -21,20 +20,18 @@ _LEAST_THRUST, _LANDED_THRUST = 0.3, 0.5
 """As shares of its weight."""
 _SPEED, _CLIMB, _SINK, _TOUCHDOWN = 5.0, 2.5, 1.5, 0.4
 """In m/s, for a craft of ordinary agility."""
-_ORDINARY_GAIN = 2.0
+_ORDINARY_GAIN, _FASTEST_FLOW = 2.0, 20.0
 _PATIENCE, _SETTLING = 30.0, 0.5
 _YAW_RATE, _MOST_THROTTLE = 1.0, 0.85
 
 
-class MultirotorOrders(Orders):
+class MultirotorOrders(FlightOrders):
     finish: Literal["land", "hold"] = "land"
     """Below the last waypoint, or at it."""
     heading: Angle | None = None
     """The compass direction of its nose. Unset: as it starts."""
     max_tilt: Annotated[float, Field(gt=0, le=60), Unit("deg")] = 35
     """From the vertical."""
-    navigation: Literal["truth", "sensors"] = "truth"
-    """What it flies by: its true motion, or an estimate from the sensors on it."""
 
 
 class Multirotor(Pilot):
@@ -72,7 +69,7 @@ class Multirotor(Pilot):
         self._yaw = (
             math.atan2(north, east) if orders.heading is None else math.pi / 2 - orders.heading
         )
-        self._rest_height = self.environment.ground_level + self._clearance()
+        self._rest_height = self.surface + self._clearance()
         if self.home_w[2] < self._rest_height + self.mission.radius:
             above_w = *self.home_w[:2], min(orders.waypoints[0][2], self.home_w[2] + 4 * size)
             self.mission.head_for(0.0, self.home_w, above_w, "the top of its take-off")
@@ -81,11 +78,6 @@ class Multirotor(Pilot):
             self.mission.head_for_waypoint(0.0, self.home_w)
         self._wanted_w = self._expected_w = self.start.vel_w
         self._unexplained_w, self._aloft_at = STILL, 0.0
-
-    def _navigator(self, view: Any) -> Navigator:
-        if self.orders.navigation == "truth":
-            return super()._navigator(view)
-        return Estimator(view.system, self.craft, self.start, self.orders.at("navigation"))
 
     def _advance(self, view: Any, time: float, motion: Motion) -> None:
         mission, pos_w = self.mission, motion.pos_w
@@ -97,7 +89,7 @@ class Multirotor(Pilot):
         elif self.phase == FINISH:
             self._land(view, time, motion)
         elif self._touches_ground(view) and (motion.R_b_to_w[2][2] < 0.5 or time > _SETTLING):
-            self._shut_down(time, ABORTED, f"hit the ground before {mission.aim}")
+            self._crash(time)
         elif self.phase == ROUTE and mission.follow(time, pos_w):
             if self.orders.finish == "hold":
                 self.phase = HOLD
@@ -115,8 +107,7 @@ class Multirotor(Pilot):
         if motion.R_b_to_w[2][2] < 0.5 and self._touches_ground(view):
             self._shut_down(time, ABORTED, "tipped over on landing")
         elif time - self._aloft_at > _SETTLING:
-            miss = math.dist(motion.pos_w[:2], self.mission.goal_w[:2])
-            self._shut_down(time, COMPLETE, f"landed {miss:.2f} m from its mark")
+            self._shut_down(time, COMPLETE, f"landed {self._miss(view):.2f} m from its mark")
 
     def _steer(self, view: Any, motion: Motion, dt: float) -> Commands:
         R_b_to_w, mass, gain = motion.R_b_to_w, self.airframe.mass, self._speed_gain
@@ -137,7 +128,7 @@ class Multirotor(Pilot):
             kept, up = 0.0, _LEAST_THRUST * self._gravity
         thrust_w = kept * east, kept * north, up
         push = mass * (up / z_w[2] if z_w[2] > 0.5 else max(dot(thrust_w, z_w), 0.5 * up))
-        flow_b = 0.0, 0.0, dot(z_w, motion.vel_w)
+        flow_b = 0.0, 0.0, dot(z_w, self._flow_w(motion.vel_w))
         commands = self.loop.commands(motion, flow_b, push, self._spin(motion, thrust_w), dt)
         # Rotors lose thrust as they lean into the flow, and height comes before headway.
         lean = self._lean + 2 * gain * (_MOST_THROTTLE - self.loop.throttle) * dt
@@ -146,6 +137,14 @@ class Multirotor(Pilot):
         acc_w = add_scaled(sub(acc_w, (0.0, 0.0, self._gravity)), 2.0, self._gained(surprise_w))
         self._expected_w = add_scaled(self._expected_w, 1 / self.rate, acc_w)
         return commands
+
+    def _flow_w(self, vel_w: Vec3) -> Vec3:
+        """Its velocity through the air, which its drag betrays. The rotors' thrust goes by it."""
+        east, north, _ = self._unexplained_w
+        if not (drag := math.hypot(east, north)) or not (hull := self.airframe.level_drag):
+            return vel_w
+        speed = min(signed_root(*hull, self.airframe.mass * drag), _FASTEST_FLOW)
+        return -speed * east / drag, -speed * north / drag, vel_w[2]
 
     def _gained(self, vel_w: Vec3) -> Vec3:
         """It can push upwards sooner than sideways, for which it has to tilt first."""

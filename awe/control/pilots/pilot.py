@@ -1,11 +1,13 @@
 """What all pilots with a mission share."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
 from awe.control.pilots.airframe import Airframe
+from awe.control.pilots.estimator import Estimator
 from awe.control.pilots.floats import Remembering
 from awe.control.pilots.mission import ABORTED, Mission, Orders
 from awe.control.pilots.navigation import Motion, Navigator, TrueState
@@ -49,8 +51,10 @@ class Pilot(Remembering, Plugin):
             self._settings.place, self.rate = (at.file, at.line), use.rate or self.rate
         self.orders: Any = validate(self.ORDERS, self._settings)
         self.craft, self.environment = self._chosen_craft(system), system.environment
-        self.start = TrueState(view, self.craft).read(view, 0.0)
-        self.home_w = self.start.pos_w
+        self._truth = TrueState(view, self.craft)
+        self.start = self._truth.read(view, 0.0)
+        self.home_w, sea = self.start.pos_w, self.environment.sea
+        self.surface = sea.level if sea else self.environment.ground_level
         refuse(self._misplaced_waypoints())
         self.airframe = Airframe(system, self.craft, self._density())
         self.navigator = self._navigator(view)
@@ -58,7 +62,7 @@ class Pilot(Remembering, Plugin):
             view.labels(dim).index(self.craft) if self.craft in view.labels(dim) else None
             for dim in ("battery", "hull")
         )
-        self._can_touch = self._hull is not None and self.environment.floor is not None
+        self._obstacle, self._contact = self._floor()
         self.phase, self._last_time, self._next_look = START, 0.0, 0.0
         self._prepare(view)
 
@@ -93,7 +97,9 @@ class Pilot(Remembering, Plugin):
         raise NotImplementedError
 
     def _navigator(self, view: Any) -> Navigator:
-        return TrueState(view, self.craft)
+        if getattr(self.orders, "navigation", "truth") == "truth":
+            return self._truth
+        return Estimator(view.system, self.craft, self.start, self.orders.at("navigation"))
 
     def _density(self) -> float:
         air = air_of(self.environment).view(np.recarray)[0]
@@ -103,8 +109,7 @@ class Pilot(Remembering, Plugin):
         return density
 
     def _misplaced_waypoints(self) -> Iterator[Problem]:
-        sea = self.environment.sea
-        level = sea.level if sea else self.environment.ground_level
+        sea, level = self.environment.sea, self.surface
         for number, (_, _, z) in enumerate(self.orders.waypoints, 1):
             if z <= level:
                 found = f"waypoint {number} is not above the {'sea' if sea else 'ground'}"
@@ -112,7 +117,20 @@ class Pilot(Remembering, Plugin):
                 yield Problem(self.orders.at("waypoints"), found, remedy)
 
     def _touches_ground(self, view: Any) -> bool:
-        return self._can_touch and view["ground_force"][self._hull] > 0
+        return (
+            self._hull is not None and bool(self._contact) and view[self._contact][self._hull] > 0
+        )
+
+    def _floor(self) -> tuple[str, str | None]:
+        """What it must stay above, and the variable that tells when it has not."""
+        return ("water", "submerged_share") if self.environment.sea else ("ground", "ground_force")
+
+    def _crash(self, time: float) -> None:
+        self._shut_down(time, ABORTED, f"hit the {self._obstacle} before {self.mission.aim}")
+
+    def _miss(self, view: Any) -> float:
+        """How far it really is from its goal, seen from above."""
+        return math.dist(self._truth.read(view, 0.0).pos_w[:2], self.mission.goal_w[:2])
 
     def _require_ground(self) -> None:
         if self.environment.sea or not self.airframe.hull:

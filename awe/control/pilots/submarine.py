@@ -39,10 +39,8 @@ class Submarine(Cruiser):
                 "craft", f"{self.craft!r} cannot float", "Give it a 'hull' with a 'volume'."
             )
         super()._prepare(view)
-        self._awash = self._sea.level - hull.centroid[2] - hull.size[2] / 2
-        """The height of its origin when its deck is at the surface."""
         self._draught = hull.size[2]
-        self._ceiling = self._awash - self._draught
+        self._ceiling = self.surface - hull.centroid[2] - 1.5 * self._draught
         self.phase, self._has_broached = ROUTE, False
 
     def _misplaced_waypoints(self) -> Iterator[Problem]:
@@ -55,10 +53,13 @@ class Submarine(Cruiser):
                 remedy = f"Write [east, north, up]: 5 m deep is {sea.level - 5:g}."
                 yield Problem(self.orders.at("waypoints"), f"waypoint {number} is {where}", remedy)
 
+    def _floor(self) -> tuple[str, str | None]:
+        return "bed", "ground_force" if self._sea.depth else None
+
     def _density(self) -> float:
         return self._sea.density
 
-    def _fluid_velocity(self, view: Any) -> Vec3:
+    def _fluid_velocity(self, view: Any, motion: Motion, dt: float) -> Vec3:
         return self._sea.current
 
     def _usual_speed(self) -> float:
@@ -78,9 +79,11 @@ class Submarine(Cruiser):
         mission, height = self.mission, motion.pos_w[2]
         if self.phase == FINISH:
             mission.watch(time, (*mission.goal_w[:2], height))
-            self._has_broached |= bool(view["submerged_share"][self._hull] < _BROACHED)
-            is_level = abs(motion.R_b_to_w[2][0]) < _LEVEL
-            if self._has_broached and is_level and height > self._awash - self._draught / 4:
+            is_out = bool(view["submerged_share"][self._hull] < _BROACHED)
+            self._has_broached |= is_out
+            is_calm = abs(motion.R_b_to_w[2][0]) + abs(motion.vel_w[2]) / self.speed < _LEVEL
+            floats = self.airframe.weight < (_BROACHED - 1) * self.airframe.buoyancy
+            if is_out and (is_calm or not floats):
                 self._shut_down(time, COMPLETE, "surfaced")
         else:
             self._follow_route(view, time, motion)
