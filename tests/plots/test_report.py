@@ -85,9 +85,10 @@ def test_a_crash_is_said_first_whatever_parts_are_chosen():
 def test_a_run_of_one_sample_or_with_lost_numbers_is_shown(drop):
     assert not awe.report(drop.isel(time=0)).gaps
     broken = drop.copy(deep=True).assign_attrs(status="failed", message="It blew up.")
-    broken.body_pos_w[-1] = np.nan
+    broken.body_pos_w[-2], broken.body_vel_w[-1] = np.nan, 1e30
     report = awe.report(broken, parts=["replay", "summary", "series"])
-    assert len(scene_of(report)["time"]) == drop.sizes["time"] - 1
+    assert len(scene_of(report)["time"]) == drop.sizes["time"] - 2
+    assert f"Highest speed {9.81 * 1.95:.4g} m/s" in text_of(report)
     assert "This run failed. It blew up." in text_of(report)
 
 
@@ -239,3 +240,13 @@ def test_loading_a_system_imports_nothing_that_draws():
     code = "import awe, sys; awe.trim; awe.load_result; awe.load('pendulum'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "plotly", "PIL", "IPython", "awe.plots"} & set(loaded)
+
+
+def test_the_examples_of_the_manual_run(run_examples, tmp_path):
+    def shrink(text):
+        text = text.replace("soft_kite --duration 60", "pendulum --duration 2")
+        return text.replace("--start 40 --end 50", "--start 1 --end 2")
+
+    run_examples("docs/reports.md", shrink)
+    written = {path.name for path in tmp_path.iterdir()}
+    assert written >= {"run.html", "eight.gif", "strong.html", "swing.html", "swing.gif"}

@@ -16,8 +16,10 @@ from awe.plots.saving import missing_glyphs_as_boxes
 from awe.plots.sketch import name_of
 
 _INK, _GRID, _TRAIL, _ALARM = "#22303c", "#dde3e8", "#7f98ae", "#b42318"
+_PATH = "#c9d6e2"
 _SLACK = (0.6, 0.6, 0.6, 1)
 _MOST_TRAIL_POINTS = 300
+_MOST_WHOLE_PATHS = 6
 
 
 class Camera:
@@ -73,6 +75,9 @@ class _View:
             seen = np.vstack([(stage.outline_w @ self._R_view_to_w)[:, :2], *grid])
             middle, reach = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen, axis=0) / 2
             axes.add_collection(LineCollection(list(grid), colors=_GRID, lw=0.8))
+            if len(stage.trails) <= _MOST_WHOLE_PATHS:
+                paths = stage.motion.pos_w[:, stage.trails].swapaxes(0, 1) @ self._R_view_to_w
+                axes.add_collection(LineCollection(list(paths[..., :2]), colors=_PATH, lw=0.8))
         reach = 1.04 * axes.bbox.size * (reach / axes.bbox.size).max()
         axes.set(xlim=middle[0] + reach[0] * np.array([-1, 1]))
         axes.set(ylim=middle[1] + reach[1] * np.array([-1, 1]))

@@ -16,7 +16,7 @@ MAX_FRAMES = 2400
 _FRAME_SECONDS = 0.05
 _USUAL_SECONDS = 15.0
 _LAST_FRAME_SECONDS = 2.0
-_COLOURS = 128
+_COLOURS = 96
 
 
 def write_gif(stage: Stage, path: Path, speed: float | None = None, ending: str = "") -> None:
@@ -61,5 +61,8 @@ def _frames(stage: Stage, samples: Ints, speed: float, ending: str) -> Iterator[
     spread = samples[np.linspace(0, len(samples) - 1, 4).astype(int)]
     strip = Image.fromarray(np.vstack([np.asarray(picture(sample)) for sample in spread]))
     palette = strip.quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+    colours = np.reshape(palette.getpalette() or [], (-1, 3))
+    colours[colours.sum(axis=1).argmax()] = 255  # a mean of near whites would show on a white page
+    palette.putpalette(colours.ravel().tolist())
     for sample in samples:
         yield picture(sample).quantize(palette=palette, dither=Image.Dither.NONE)

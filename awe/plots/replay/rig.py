@@ -72,14 +72,17 @@ class Rig:
             corners_w = solids.shape_faces(shape) @ place[:3, :3].T + place[:3, 3]
             corners_b = _in_body(bodies[shape.body], corners_w) if shape.body else corners_w
             self._solid(shape.body, corners_b, shape.color or SOLID)
+        # A locked body with no mass of its own, such as an attached kite's mount, is only a frame.
+        locked = (j.child for j in system.joints.values() if not system.mechanism.axes[j.name])
+        unseen = {name for name in locked if not system.blueprint.carriers[name].mass}
         for body in bodies.values():
-            if body.rigid and not self.members[body.name]:
+            if body.rigid and not self.members[body.name] and body.name not in unseen:
                 self._stand_in(system, body, skeleton)
             self.members[body.name] += [self.point[point] for point in body.points]
         for name, craft in system.craft.items():
             for corners_b, colour in solids.craft_faces(craft, bodies[name]):
                 self._solid(name, corners_b, colour)
-        for name, *ends_w in skeleton.links_w:
+        for name, *ends_w in (link for link in skeleton.links_w if link[0] not in unseen):
             self._strut(name, [self.rider(name, _in_body(bodies[name], end)) for end in ends_w])
         places: dict[tuple, int] = {(None, name): k for name, k in self.point.items()}
         places |= {(name, None): self.origin(name) for name in bodies}

@@ -59,14 +59,14 @@ def save_gif(
     from awe.plots.replay.gif import write_gif
     from awe.plots.replay.motion import Motion
     from awe.plots.replay.stage import Stage
-    from awe.plots.report.outcome import ending
+    from awe.plots.report.outcome import ending, without_runaway
     from awe.plots.report.run import system_if_any
     from awe.plots.report.subjects import opened, require_run
 
     _require_output(output, ".gif")
     result = require_run(opened(run), "a GIF")
     system, early = system_if_any(result), ending(result)
-    stage = Stage(Motion.of(result, system), system)
+    stage = Stage(Motion.of(without_runaway(result), system), system)
     write_gif(stage, Path(output), speed, " ".join(early[1:]) if early else "")
 
 

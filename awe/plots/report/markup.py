@@ -96,7 +96,7 @@ def number(value: Any) -> str:
         return printable(value)
     if math.isnan(real := float(value)):
         return "–"
-    return f"{real:,.0f}" if 1000 <= abs(real) < 1e9 else f"{real:z.4g}"
+    return f"{real:,.0f}" if 1000 <= abs(real) < 1e7 else f"{real:z.4g}"
 
 
 def quantity(value: float, unit: str = "") -> str:

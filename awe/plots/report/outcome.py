@@ -28,7 +28,14 @@ def verdict(run: "xr.Dataset") -> Element | None:
     if not (early := ending(run)):
         return None
     level, heading, cause = early
-    return notice(level, heading, f"{cause} The figures are of the time up to then.")
+    caveat = " Its last samples may be wrong." * (run.attrs["status"] == "failed")
+    return notice(level, heading, f"{cause} The figures are of the time up to then.{caveat}")
+
+
+def without_runaway(run: "xr.Dataset") -> "xr.Dataset":
+    """The last sample of a solve that failed may be of any size, and would swamp the rest."""
+    is_suspect = run.attrs.get("status") == "failed" and run.sizes["time"] > 1
+    return run.isel(time=slice(-1)) if is_suspect else run
 
 
 def status_counts(result: "xr.Dataset", noun: str) -> dict[str, str]:

@@ -80,7 +80,11 @@ def compose(title: str, contents: Contents, progress: Callable[[str], None] | No
     )
     body = element(
         "body",
-        element("header", element("p", contents.kind), element("h1", title)),
+        element(
+            "header",
+            element("p", "Report" if title == contents.kind else contents.kind),
+            element("h1", title),
+        ),
         *[element("nav", *links)] * (len(links) > 1),
         main,
         element("footer", f"Made by awe {VERSION}."),

@@ -13,7 +13,7 @@ from awe.plots.replay.motion import Motion
 from awe.plots.report.charts import charts
 from awe.plots.report.loads import carries_loads, loads, margin_figure
 from awe.plots.report.markup import quantity, remark, table, tiles
-from awe.plots.report.outcome import verdict
+from awe.plots.report.outcome import verdict, without_runaway
 from awe.plots.report.page import Contents, Part
 from awe.plots.report.player import player
 from awe.plots.report.system_parts import input_part, make_up, system_parts
@@ -33,12 +33,12 @@ _CYCLE_COLUMNS = {
 }
 
 
-def run_contents(run: "xr.Dataset") -> Contents:
-    system = system_if_any(run)
+def run_contents(whole: "xr.Dataset") -> Contents:
+    run, system = without_runaway(whole), system_if_any(whole)
     parts = [
         Part("summary", "Key figures", lambda: _summary(run, system)),
         Part("replay", "Replay", lambda: player(Motion.of(run, system), system)),
-        Part("series", "Time series", lambda: charts(run)),
+        Part("series", "Time series", lambda: charts(whole)),
     ]
     if run.sizes.get("body", 0) > 1 and not (system and carries_loads(system)):
         parts.append(Part("bodies", "Bodies", lambda: [_travels(run)]))
@@ -93,7 +93,7 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
         figures["Mean electrical power"] = quantity(power, "W")
     if "tether_force" in run:
         force, count = run.tether_force.values.sum(axis=1), run.sizes["tether"]
-        of = f" (all {count})" * (count > 1)
+        of = f" (sum of {count})" * (count > 1)
         figures[f"Mean tether force{of}"] = quantity(mean(force), "N")
         figures[f"Peak tether force{of}"] = quantity(force.max(), "N")
     elif "tension" in run:
