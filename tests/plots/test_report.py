@@ -244,7 +244,7 @@ def test_loading_a_system_imports_nothing_that_draws():
 
 def test_the_examples_of_the_manual_run(run_examples, tmp_path):
     def shrink(text):
-        text = text.replace("soft_kite --duration 60", "pendulum --duration 2")
+        text = text.replace("soft_kite", "pendulum").replace("--duration 60", "--duration 2")
         return text.replace("--start 40 --end 50", "--start 1 --end 2")
 
     run_examples("docs/reports.md", shrink)
