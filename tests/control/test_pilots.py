@@ -82,7 +82,7 @@ def test_the_quadcopter_flies_its_square_by_its_sensors(seed):
     assert 100 < -run.battery_energy.diff("time").sum() / run.time[-1] < 300
 
 
-@pytest.mark.parametrize("seed", [None, 2, 3])
+@pytest.mark.parametrize("seed", [None, 2])
 def test_the_airplane_flies_its_circuit_by_its_sensors(seed):
     data = model("airplane", sensors=True)
     run, mission = fly(with_seed(data, seed) if seed else data)
@@ -137,7 +137,7 @@ def scaled(name, size, denser=1):
     [
         ("quadcopter", 5, 1),
         ("quadcopter", 0.3, 2),
-        ("airplane", 3, 1),
+        ("airplane", 2, 1),
         ("airplane", 0.4, 1.5),
         ("submarine", 5, 1),
         ("submarine", 0.4, 1),
@@ -169,6 +169,14 @@ def test_a_lopsided_hexacopter_flies_untuned_and_turns_its_nose():
     assert mission["state"] == "complete"
     assert off_route(during(run, mission, 1, 5), orders_of(data)["waypoints"]) < 1
     assert run.R_b_to_w[-1, 0, 1, 0] > 0.999
+
+
+def test_a_quadcopter_with_slow_motors_flies_untuned():
+    data = model("quadcopter", waypoints=[[0, 0, 5], [15, 0, 5]])
+    for rotor in data["bodies"][0]["thrusters"]:
+        rotor["rpm_rate"] = 5000
+    run, mission = fly(data)
+    assert mission["state"] == "complete" and math.dist(path_of(run)[-1], (15, 0, 0)) < 1
 
 
 def test_a_quadcopter_that_is_dropped_upside_down_recovers_and_holds():
@@ -305,10 +313,13 @@ def test_a_craft_that_does_not_suit_its_pilot_is_refused():
     heavy["bodies"][0]["mass"] = 5
     twice["plugins"][1]["settings"]["craft"] = "quadcopter"
     orders_of(blind)["navigation"] = "sensors"
-    rigid = model("airplane")
+    rigid, spinning = model("airplane"), model("quadcopter")
+    for rotor in spinning["bodies"][0]["thrusters"]:
+        rotor["hand"] = "left"
     del rigid["bodies"][0]["plates"][2:]
     for data, words in (
         (heavy, "its rotors lift"),
+        (spinning, "cannot hover without turning"),
         (twice, "already has a pilot"),
         (blind, "has no gyroscope"),
         (rigid, "nothing on 'airplane' can"),

@@ -54,6 +54,9 @@ class Multirotor(Pilot):
             self._require_ground()
         self.loop = RateLoop(frame, STILL, _PRIORITIES, self.rate)
         self._require_steering(0, 1)
+        if not self.loop.can_balance(STILL, frame.weight):
+            remedy = "Spread its rotors about its centre of mass, with half of each 'hand'."
+            self._refuse("craft", f"{self.craft!r} cannot hover without turning", remedy)
         self._gravity = frame.weight / frame.mass
         self._speed_gain = min(self.loop.angle_gains[:2]) / 3
         self._place_gain = self._speed_gain / 3
@@ -82,7 +85,8 @@ class Multirotor(Pilot):
     def _advance(self, view: Any, time: float, motion: Motion) -> None:
         mission, pos_w = self.mission, motion.pos_w
         if self.phase == START:
-            if mission.watch(time, pos_w) < 2 * mission.radius:
+            mission.watch(time, pos_w)
+            if pos_w[2] > mission.goal_w[2] - 2 * mission.radius:
                 mission.note(time, "took off")
                 mission.head_for_waypoint(time, mission.goal_w)
                 self.phase = ROUTE

@@ -12,6 +12,8 @@ from awe.symbolic.vec3 import Vec3, add, add_scaled, cross, read, sub
 
 _PER_CALL, _PER_SLEW, _PER_AUTHORITY = 0.4, 2.0, 2.5
 """The bandwidth is the least that the pilot's rate, the servos and their strength allow."""
+_SWING = 0.5
+"""In radians, of a swing that a slow servo must still keep up with."""
 _TRIM_SHARE, _ANGLE_SHARE = 0.1, 1 / 3
 _PROBE = 0.1
 """The spin, in rad/s, at which the craft's own damping is measured."""
@@ -38,8 +40,7 @@ class RateLoop(Remembering):
         self.agility = [x / airframe.inertia[k][k] for k, x in enumerate(self.authority)]
         """And the angular acceleration."""
         slew_time = max(part.slew_time for part in airframe.fins or airframe.propellers)
-        fastest = min(_PER_CALL * rate, _PER_SLEW / slew_time)
-        self.gains = [min(fastest, _PER_AUTHORITY * math.sqrt(x)) for x in self.agility]
+        self.gains = [_bandwidth(agility, slew_time, rate) for agility in self.agility]
         self.angle_gains = [_ANGLE_SHARE * gain for gain in self.gains]
         self.damping = [self._damping(flow_b, k) for k in range(3)]
         self._trim_gains = [
@@ -83,7 +84,20 @@ class RateLoop(Remembering):
             self.wash_b = add_scaled(self.wash_b, part.slipstream * forces[k], part.direction_b)
         return {x.name: x.command(force) for x, force in zip(self._effectors, forces, strict=True)}
 
+    def can_balance(self, flow_b: Vec3, push: float) -> bool:
+        """Whether it can give that push with no moment left over."""
+        wanted = [push, 0.0, 0.0, 0.0]
+        forces = self._allocator.share(wanted, self._airframe.spans(flow_b, STILL))
+        lacks = self._allocator.shortfall(wanted, forces)[1:]
+        return all(abs(x) <= most / 20 for x, most in zip(lacks, self.authority, strict=True))
+
     def _damping(self, flow_b: Vec3, k: int) -> float:
         omega_b = read([_PROBE * (axis == k) for axis in range(3)])
         still, spinning = (self._airframe.idle_wrench(flow_b, x) for x in (STILL, omega_b))
         return max((still[ROLL + k] - spinning[ROLL + k]) / _PROBE, 0.0)
+
+
+def _bandwidth(agility: float, slew_time: float, rate: float) -> float:
+    """A strong servo may be slow, since it needs only a little of its range."""
+    by_servo = max(_PER_SLEW / slew_time, math.cbrt(agility / slew_time / _SWING))
+    return min(_PER_CALL * rate, by_servo, _PER_AUTHORITY * math.sqrt(agility))
