@@ -1,6 +1,7 @@
-"""Time the V3 kite's figures of eight beside SciPy's BDF, and time a cold and a warm start.
+"""Time the V3 kite's figures of eight beside SciPy's BDF, variants of it, and starts.
 
-The kite is in the folder that AWE_REFERENCE_DATA names, by default ../shared/data.
+Name the parts to run: flight, untuned, start. The kite is in the folder that
+AWE_REFERENCE_DATA names, by default ../shared/data.
 """
 
 import os
@@ -29,6 +30,12 @@ def timed(system, duration, **settings):
     began = time.process_time()
     result = awe.simulate(system, duration, **settings)
     return result, duration / (time.process_time() - began)
+
+
+def fastest(*flights):
+    """Each flight's best of five, taken in turns so that all meet the same machine."""
+    rounds = [[timed(system, 200, **settings)[1] for system, settings in flights] for _ in range(5)]
+    return [max(speeds) for speeds in zip(*rounds, strict=True)]
 
 
 def logged_eight(system):
@@ -81,7 +88,7 @@ def flight():
     print(f"Peak force through a stall entry: off by {abs(ours / tight - 1).item():.2%}")
 
 
-def with_segmented_bridles(changes):
+def with_segmented_bridles():
     """The same flight on the other structure file, in which the three tapes have other names."""
     parked = (V3.parent / "parked.yaml").read_text()
     parked = parked.replace("struc_geometry", f"{V3.parent}/struc_geometry_segmented_bridles")
@@ -89,33 +96,53 @@ def with_segmented_bridles(changes):
         parked = parked.replace(f"{tape}: {{l0", f"{tape + 38}: {{l0")
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "parked.yaml").write_text(parked)
-        return awe.load(shutil.copy(V3, folder), changes)
+        return awe.load(shutil.copy(V3, folder))
 
 
-def variants(changes):
-    panels, segments = {"wings.1.aero.panels": 72}, {"tethers.1.n_segments": 60}
-    return {
-        "as it is": awe.load(V3, changes),
-        "segmented bridles": with_segmented_bridles(changes),
-        "72 panels": awe.load(V3, changes | panels),
-        "60 tether segments": awe.load(V3, changes | segments),
+def untuned():
+    systems = {
+        "as it is": awe.load(V3),
+        "segmented bridles": with_segmented_bridles(),
+        "72 panels": awe.load(V3, {"wings.1.aero.panels": 72}),
+        "60 tether segments": awe.load(V3, {"tethers.1.n_segments": 60}),
     }
+    print("200 s of eights, and the error over 10 s replayed:")
+    speeds = fastest(*((system, {}) for system in systems.values()))
+    for (name, system), speed in zip(systems.items(), speeds, strict=True):
+        replay = logged_eight(system)
+        default, tight = (timed(system, 10, rtol=rtol, **replay)[0] for rtol in (1e-3, 1e-6))
+        report(name, errors(default, tight), speed)
 
 
-def start_up():
-    def first_step(model):
-        code = f"import awe; awe.Simulation(awe.load({str(model)!r})).step(0.05)"
-        began = time.perf_counter()
-        subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
-        return time.perf_counter() - began
+def process_seconds(code, repeats=1, *arguments):
+    """The least CPU time of a new process that runs `code`, and its time by the clock."""
+    times = []
+    for _ in range(repeats):
+        cpu, began = sum(os.times()[2:4]), time.perf_counter()
+        subprocess.run([sys.executable, "-c", code, *arguments], check=True, capture_output=True)
+        times.append((sum(os.times()[2:4]) - cpu, time.perf_counter() - began))
+    return "{:.2f} s ({:.2f} s)".format(*min(times))
 
-    with tempfile.TemporaryDirectory() as os.environ["AWE_CACHE_DIR"]:
-        print(f"From process start to first step: cold {first_step(V3):.1f} s", end="", flush=True)
-        print(f", warm {min(first_step(V3) for _ in range(3)):.2f} s", end="")
-        print(f", unseen soft_kite {first_step('soft_kite'):.2f} s", end="")
-        print(f", unseen rigid_kite {first_step('rigid_kite'):.2f} s")
+
+def start():
+    def first_step(model, changes=None):
+        return f"import awe; awe.Simulation(awe.load({str(model)!r}, {changes})).step(0.05)"
+
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    print("From process start, in CPU time (and by the clock):")
+    print("  awe --help:", process_seconds("from awe.cli.app import main; main()", 5, "--help"))
+    for name, model in (("pendulum", "pendulum"), ("V3", V3)):
+        with tempfile.TemporaryDirectory() as os.environ["AWE_CACHE_DIR"]:
+            print(f"  First step of the {name}, cold:", process_seconds(first_step(model)))
+            print("    warm:", process_seconds(first_step(model), 5), flush=True)
+            if model == V3:
+                shape = {"wings.1.aero.panels": 54, "tethers.1.n_segments": 11}
+                print("    with another mesh:", process_seconds(first_step(V3, shape)))
+                for other in ("soft_kite", "rigid_kite"):
+                    print(f"    then the unseen {other}:", process_seconds(first_step(other)))
+    del os.environ["AWE_CACHE_DIR"]
 
 
 if __name__ == "__main__":
-    flight()
-    start_up()
+    for part in sys.argv[1:] or ("flight", "untuned", "start"):
+        {"flight": flight, "untuned": untuned, "start": start}[part]()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmark_flight import V3, timed
+from benchmark_flight import V3, fastest
 from validate_pumping import kite
 
 import awe
@@ -32,12 +32,6 @@ class Trimmer(Watcher):
     def work(self, view):
         super().work(view)
         return {"depower": 0.28 + 0.001 * math.sin(view.time)}
-
-
-def fastest(*flights):
-    """Each flight's best of five, taken in turns so that all meet the same machine."""
-    rounds = [[timed(system, 200, **settings)[1] for system, settings in flights] for _ in range(5)]
-    return [max(speeds) for speeds in zip(*rounds, strict=True)]
 
 
 def cycle():

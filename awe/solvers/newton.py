@@ -17,8 +17,8 @@ _REMAINING_ERROR = 0.3
 _NEAR = 6.0  # after a larger update, stiff lines have turned too far for the old factors
 _NEAR_AGAIN = 30.0  # a later large update takes back an overshoot past a line's slack
 _HOPELESS = 1e9
-# Ratios of two updates above which the matrix is made anew: if it is old, and if it is fresh.
-_SLOW, _GROWING = 0.3, 1.2
+_SLOW = 0.3
+"""The ratio of two updates above which old factors are made anew."""
 
 
 @jitable
@@ -31,11 +31,12 @@ def solve_stage(space: Workspace, time: float, step: float, enough: float) -> bo
     request = space.request[0]
     request.pos, request.vel, request.acc, request.lag = step, 1.0, 1 / step, 1.0
     _move(space, step, 0.0)
-    fresh, previous = True, math.inf
+    fresh, has_reused, previous = True, False, math.inf
     for iteration in range(_MOST_ITERATIONS):
         if not newton_update(space, time, fresh):
             return False
         size = _size_of_update(space)
+        has_reused |= not fresh
         if not fresh and size > previous:  # a line has gone taut, which the factors do not know
             fresh = True
             continue
@@ -46,7 +47,8 @@ def solve_stage(space: Workspace, time: float, step: float, enough: float) -> bo
         closing_in = iteration > 0 and size * ratio < _REMAINING_ERROR * (1 - ratio)
         if size < (enough if fresh else _REMAINING_ERROR) or (closing_in and size < _NEAR):
             return True
-        is_slow = ratio > (_GROWING if fresh else _SLOW)
+        # Old factors get one chance: in turns with fresh ones they can go round in a circle.
+        is_slow = has_reused if fresh else ratio > _SLOW
         fresh = is_slow or size > (_NEAR_AGAIN if iteration else _NEAR)
         if iteration >= _LAGGED_ITERATIONS:
             request.lag = 0.0

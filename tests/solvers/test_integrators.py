@@ -40,6 +40,12 @@ def test_rigid_kite_agrees_with_scipy():
     assert ours.tether_force.values == approx(theirs.tether_force.values, rel=0.01)
 
 
+def test_newton_seldom_fails_on_a_soft_kite():
+    sim = awe.Simulation(awe.load("soft_kite"))
+    sim.step(60)
+    assert sim.stepper.control["diverged"] < 0.01 * sim.stepper.control["steps"]
+
+
 def test_small_pendulum_is_not_lost_beside_a_heavy_one():
     def swing(*extra):
         lines = [("small", 0.2, 1e-3), *extra]
