@@ -1,6 +1,4 @@
-"""Time fleets of airplanes and farms of kites, and stokesim on the same fleet if it is given.
-
-    python scripts/benchmark_craft.py [PATH_TO_STOKESIM]
+"""Time fleets of airplanes and farms of kites, beside stokesim if STOKESIM names its program.
 
 The airplane is in the folder that AWE_REFERENCE_DATA names, by default ../shared/data.
 """
@@ -118,5 +116,5 @@ def scaling(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         accuracy()
-        against_stokesim(scratch, sys.argv[1] if sys.argv[1:] else None)
+        against_stokesim(scratch, os.environ.get("STOKESIM"))
         scaling(scratch)
