@@ -38,7 +38,7 @@ _SLOWEST, _NEAR_ZENITH = 0.4, 0.3
 # As shares of the stroke.
 FIRST_OVERRUN, _MOST_OVERRUN, _PROGRESS = 0.12, 0.35, 0.01
 _OVERRUN_MEMORY = 0.85
-_SPARE_LENGTH = 0.05
+_SPARE_LENGTH = 0.08
 """Of the shortest tether, since the next overrun may be longer than the last."""
 _TOO_SHORT, _LAST_PULL = 0.02, 0.25
 """Over this share about its shortest, the least pull fades to that share of the weight."""
