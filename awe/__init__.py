@@ -29,7 +29,7 @@ _HOMES = {
     "optimize": "awe.studies.optimize",
     "sensitivity": "awe.studies.sensitivity",
     "uncertainty": "awe.studies.uncertainty",
-    "report": "awe.plots.report",
+    **dict.fromkeys(("report", "save_gif"), "awe.plots.report"),
     "calibrate": "awe.studies.calibration",
     "fit_turn_rate": "awe.studies.turn_rate",
     "load_flight_log": "awe.io.flight_log",
