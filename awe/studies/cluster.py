@@ -4,6 +4,8 @@ Each thread of a Dask worker hands its cases to a process of ours. So a case can
 crash does not take the Dask worker with it, and threads do not share an interpreter lock.
 """
 
+import asyncio
+import logging
 import multiprocessing
 import pickle
 import sys
@@ -11,6 +13,7 @@ import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, takewhile
@@ -25,11 +28,14 @@ from awe.studies.pool import Lost, Pool
 from awe.studies.worker import Raised, Task
 
 CONNECT_TIMEOUT = 4.0
+_PATIENCE = 15.0
+"""With a scheduler that has answered before."""
 LONGEST_WAIT_FOR_WORKERS = 600.0
 _BATCH_TIME = 0.1
 """Dask takes milliseconds over a task, so quick cases go in batches that take about this long."""
 _LARGEST_BATCH = 500
 _CENSUS_INTERVAL = 1.0
+_CLIENT_LOG = logging.getLogger("distributed.client")
 _PRELOADED = ["awe.studies.job", "awe.studies.replay"]
 
 _idle_pools: list[tuple[str, Pool]] = []
@@ -58,6 +64,7 @@ class Cluster:
     ) -> None:
         self._address, self._timeout, self._progress = address, timeout, progress
         self._client = _connect(address)
+        _CLIENT_LOG.addFilter(_has_no_traceback)
         self._task: Task | None = None
         self._token, self._shipped = "", None
         self._news: SimpleQueue[tuple[str, bytes | None]] = SimpleQueue()
@@ -99,7 +106,8 @@ class Cluster:
         if self._token and self._client.status == "running":
             with suppress(OSError):
                 self._client.run(_release, self._token, on_error="ignore")
-        self._client.close(timeout=CONNECT_TIMEOUT)
+        self._client.close(timeout=_PATIENCE)
+        _CLIENT_LOG.removeFilter(_has_no_traceback)
 
     def _submit(self, items: list[tuple[Any, Any]]) -> Any:
         cases = pickle.dumps([case for _, case in items])
@@ -151,6 +159,11 @@ class Cluster:
         )
 
 
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """A lost scheduler is raised as an error of ours, and needs none."""
+    return not record.exc_info
+
+
 def _connect(address: str) -> Any:
     at = Source(path="scheduler")
     try:
@@ -164,12 +177,23 @@ def _connect(address: str) -> Any:
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError(Problem(at, "the address is empty", remedy))
     try:
-        return Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has a loop already
+            thread.submit(asyncio.run, asyncio.wait_for(_greet(address), CONNECT_TIMEOUT)).result()
+        return Client(address, timeout=_PATIENCE, set_as_default=False)
     except OSError:
         found = f"no Dask scheduler answers at {address!r} within {CONNECT_TIMEOUT:g} s"
     except (ValueError, TypeError, RuntimeError) as error:
         found = f"{address!r} cannot be used: {error}"
     raise InputError(Problem(at, found, remedy))
+
+
+async def _greet(address: str) -> None:
+    """A Client would wait for ever on a port that accepts and then says nothing."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as peer:
+        if (kind := (await peer.identity())["type"]) != "Scheduler":
+            raise ValueError(f"it is a {kind}, and no scheduler")
 
 
 def _pickled(task: Task) -> bytes:

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 OUTPUT_SUFFIXES = (".nc", ".csv")
 STORE_SUFFIX = ".cases"
+_CASES_TO_FORESEE_FROM = 5
 
 
 class Study:
@@ -92,8 +93,8 @@ class Study:
             self._store.path.unlink(missing_ok=True)
 
     def run(self, cases: Plan | Sequence[Inputs], is_all: bool = True) -> None:
-        """Each case is on disk as soon as it ends. `is_all` says that no more will follow."""
-        began, before = monotonic(), self._counts.copy()
+        """Each case is on disk as soon as it ends. `is_all` says that these are all."""
+        first_ended = 0.0
 
         def pending() -> Iterator[tuple[bytes, Inputs]]:
             for inputs in cases:
@@ -107,10 +108,9 @@ class Study:
             outcome, reads = (Outcome(*answer), []) if isinstance(answer, Lost) else answer
             self._store.put(key, outcome, reads)
             self._note(outcome, "run", len(cases))
+            first_ended = first_ended or monotonic()  # before it, workers start and compile
             if self.progress and is_all:
-                self.progress(
-                    _progress_line(self._counts - before, len(cases), monotonic() - began)
-                )
+                self.progress(_progress_line(self._counts, len(cases), monotonic() - first_ended))
 
     def outcome(self, inputs: Inputs) -> Outcome:
         """Of a case that has been run."""
@@ -185,5 +185,7 @@ class Study:
 
 def _progress_line(counts: Counter[str], cases: int, seconds: float) -> str:
     done = counts["run"] + counts["reused"]
-    left = timedelta(seconds=round(seconds / counts["run"] * (cases - done)))
-    return f"{done:,} of {cases:,} cases, {counts['failed']:,} failed, {left} to go  "
+    line = f"{done:,} of {cases:,} cases, {counts['failed']:,} failed"
+    if counts["run"] < _CASES_TO_FORESEE_FROM:
+        return line
+    return f"{line}, {timedelta(seconds=round(seconds / (counts['run'] - 1) * (cases - done)))} to go  "

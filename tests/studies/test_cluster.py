@@ -128,10 +128,13 @@ def test_killing_a_worker_and_then_the_driver_loses_no_case(
     assert (tmp_path / "resumed.csv").read_text() == (tmp_path / "unbroken.csv").read_text()
 
 
-def test_an_unreachable_scheduler_is_named(awe_command, monkeypatch):
+@pytest.mark.parametrize("accepts", [False, True])
+def test_an_unreachable_scheduler_is_named(awe_command, monkeypatch, accepts):
     monkeypatch.setattr("awe.studies.cluster.CONNECT_TIMEOUT", 0.3)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if accepts:
+            held.listen()
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
         for command in (
             ["sweep", "soft_kite", "--vary", "design.area=20,25"],
