@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from awe.plots.study_panels import (
     FAILED,
+    FLAGS,
     MANY,
-    STALLED,
     Series,
     add_legend,
     input_series,
@@ -105,13 +106,13 @@ def plot_heat_maps(study: "xr.Dataset", results: Sequence[Series]) -> Figure:
         figure.colorbar(mesh, ax=axes)
         is_smooth = all(along.dtype.kind in "iuf" for along in cut.along) and min(x.shape) > 2
         if is_smooth and len(np.unique(values[np.isfinite(values)])) > 2:
-            axes.clabel(axes.contour(x, y, values, 6, colors="w", linewidths=0.7), fontsize=8)
-        for style, where in (
-            (STALLED, (cut.statuses == "stalled").any(-1)),
-            (FAILED, np.isnan(values)),
-        ):
+            lines = axes.contour(x, y, values, 5, colors="w", linewidths=0.7)
+            for text in axes.clabel(lines, fontsize=8):
+                text.set_path_effects([withStroke(linewidth=1.5, foreground="0.25")])
+        marks = [(style, (cut.statuses == status).any(-1)) for status, style in FLAGS.items()]
+        for style, where in *marks, (FAILED, np.isnan(values)):
             if where.any():
-                small = {"ms": 2} if x.size > MANY else {}
+                small: dict[str, Any] = {"ms": 2} if x.size > MANY else {}
                 axes.plot(x[where], y[where], **(style | small))
         axes.set(xlabel=cut.labels[0], ylabel=cut.labels[1], title=result.label)
     add_legend(figure)

@@ -15,16 +15,21 @@ if TYPE_CHECKING:
     import xarray as xr
 
 FAILED: dict[str, Any] = {"marker": "x", "color": "tab:red", "linestyle": "", "label": "no result"}
-STALLED: dict[str, Any] = {
-    "marker": "o",
-    "mfc": "none",
-    "mec": "tab:orange",
-    "ms": 9,
-    "ls": "",
-    "label": "stalled",
+FLAGS: dict[str, dict[str, Any]] = {
+    status: {
+        "marker": marker,
+        "mfc": "none",
+        "mec": "tab:orange",
+        "ms": 9,
+        "ls": "",
+        "label": status,
+    }
+    for status, marker in (("stalled", "o"), ("partial", "^"))
 }
+"""For the cases that have results, and a reason to doubt them."""
 MANY = 2000
 """Above this many points, markers are small and drawn as pixels in a vector file."""
+_LETTERS_AN_INCH = 12
 _PANEL = 5.0, 3.5
 
 
@@ -70,10 +75,11 @@ def panels(
 
 
 def mark_statuses(axes: Axes, x: np.ndarray, y: np.ndarray, statuses: np.ndarray) -> None:
-    """Ring the stalled cases, and put those without a result at the foot of the axes."""
+    """Flag the doubtful cases, and put those without a result at the foot of the axes."""
     x, y, statuses = (np.ravel(one) for one in np.broadcast_arrays(x, y, statuses))
-    if (stalled := statuses == "stalled").any():
-        axes.plot(x[stalled], y[stalled], rasterized=len(x) > MANY, **STALLED)
+    for status, style in FLAGS.items():
+        if (flagged := statuses == status).any():
+            axes.plot(x[flagged], y[flagged], rasterized=len(x) > MANY, **style)
     if len(missing := np.unique(x[np.isnan(y)])):
         foot = axes.get_xaxis_transform()
         axes.plot(missing, np.full(len(missing), 0.02), transform=foot, **FAILED)
@@ -86,7 +92,8 @@ def add_legend(figure: Figure, title: str | None = None) -> None:
         handles, labels = axes.get_legend_handles_labels()
         named |= dict(zip(labels, handles, strict=True))
     if named:
-        columns = max(1, min(len(named), 100 // (6 + max(map(len, named)))))
+        room = int(_LETTERS_AN_INCH * figure.get_figwidth())
+        columns = max(1, min(len(named), room // (7 + max(map(len, named)))))
         figure.legend(
             named.values(),
             named,

@@ -53,7 +53,7 @@ class Model:
         self.allow_plugin_files = allow_plugin_files
         laws = [LAWS.get(law) if isinstance(law, str) else law for law in _laws(system)]
         self._laws = [
-            (law.function, law.stiffness, law.gentle) for law in laws if _is_users_law(law)
+            (law.function, law.stiffness, law.gentle) for law in laws if law and _is_users_law(law)
         ]
         self.system = system if self._file else _detached(system)
         """Without any case's changes."""
@@ -172,8 +172,8 @@ def _plugin_file(use: PluginUse) -> Path:
     return (Path(use.at("plugin").file or "").parent / written).absolute()
 
 
-def _is_users_law(law: Law | None) -> bool:
-    return law is not None and not law.function.__module__.startswith("awe.")
+def _is_users_law(law: Law) -> bool:
+    return not law.function.__module__.startswith("awe.")
 
 
 def _laws(system: SystemStructure) -> list[Any]:

@@ -188,4 +188,5 @@ def _progress_line(counts: Counter[str], cases: int, seconds: float) -> str:
     line = f"{done:,} of {cases:,} cases, {counts['failed']:,} failed"
     if counts["run"] < _CASES_TO_FORESEE_FROM:
         return line
-    return f"{line}, {timedelta(seconds=round(seconds / (counts['run'] - 1) * (cases - done)))} to go  "
+    left = seconds / (counts["run"] - 1) * (cases - done)
+    return f"{line}, {timedelta(seconds=round(left))} to go  "

@@ -213,7 +213,7 @@ def column(study: "xr.Dataset", text: str, option: str = "result") -> tuple[np.n
     formula = Formula(text, option)
     formula.require(known)
     shape = study["status"].shape
-    values = [formula({n: known[n][at] for n in formula.names}) for at in np.ndindex(shape)]
+    values = [formula({n: float(known[n][at]) for n in formula.names}) for at in np.ndindex(shape)]
     return np.reshape(values, shape), ""
 
 

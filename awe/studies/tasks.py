@@ -178,7 +178,7 @@ def _simulate(
         raise SolveError(run.message)
     run = run.sel(time=slice(skip, None))
     stalled = run.stalled_share.mean("time").max().item() if "stalled_share" in run else 0.0
-    results = _by_stall(stalled) if stalled > MOST_STALLED else Results()
+    results = _by_stall(stalled) if stalled > MOST_STALLED else Results("ok", run.message)
     results.add("end_time", run.time[-1], "s")
     for name in _MEANS:
         if name in run and run[name].size:
@@ -202,7 +202,7 @@ def _add_line_figures(
 ) -> None:
     if system.segments:
         results.add("margin", least_margin(system, np.asarray(source["tension"])), "1")
-    if system.winches:
+    if system.winches and system.tethers:
         forces, speeds = np.atleast_2d(source["tether_force"], source["reel_speed"])
         reels = [[name in w.tethers for w in system.winches.values()] for name in system.tethers]
         results.add("power", ((forces @ np.array(reels)) * speeds).sum(axis=1).mean(), "W")
