@@ -126,7 +126,8 @@ def process_seconds(code, repeats=1, *arguments):
 
 def start():
     def first_step(model, changes=None):
-        return f"import awe; awe.Simulation(awe.load({str(model)!r}, {changes})).step(0.05)"
+        step = f"awe.Simulation(awe.load({str(model)!r}, {changes})).step(0.05)"
+        return f"import awe, os; {step}; os._exit(0)"  # Python's shutdown comes after that step
 
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     print("From process start, in CPU time (and by the clock):")
