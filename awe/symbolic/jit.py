@@ -17,6 +17,7 @@ import numba
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
+from numba.core.codegen import JITCPUCodegen
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
@@ -36,7 +37,9 @@ OPTIONS: dict[str, Any] = {
 def jit(function: Function) -> Function:
     """Compile and cache a function that Python calls."""
     dispatcher: Any = numba.njit(nogil=True, **OPTIONS)(function)
-    dispatcher._cache = _Entries(folder_of(function), function.__qualname__)
+    dispatcher._cache = _Entries(
+        folder_of(function), function, lambda types: dispatcher._compiler.compile(types, None)
+    )
     return cast(Function, dispatcher)
 
 
@@ -56,7 +59,7 @@ def jitable(function: Any = None, /, *, inline: bool = False) -> Any:
 def compile_callback(function: Callable[..., Any], signature: Any, folder: Path) -> Any:
     """Compile a function that is called by its address, or load it from `folder`."""
     callback: Any = CFunc(function, (signature.args, signature.return_type), {}, OPTIONS)
-    callback._cache = _Entries(folder, function.__qualname__)
+    callback._cache = _Entries(folder, function, lambda _: callback._compile_uncached())
     callback.compile()
     return callback
 
@@ -81,21 +84,23 @@ class _Entries(NullCache):
     compiled at once. To load, it also imports the whole compiler, which takes 0.3 s.
     """
 
-    def __init__(self, folder: Path, name: str) -> None:
-        self._folder, self._name = folder, name
+    def __init__(self, folder: Path, function: Callable, compile_for: Callable[[Any], Any]) -> None:
+        self._folder, self._name, self._compile_for = folder, function.__qualname__, compile_for
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (content := recall(self._entry(signature, context))) is None:
-            announce_compilation()
-            return None
-        rtsys.initialize(context)
-        return CompileResult._rebuild(context, *pickle.loads(content))
+        """Always from the stored form, and into an engine of its own.
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not compiled.library.has_dynamic_globals:  # which are addresses in this process
-            content = serialize.dumps(compiled._reduce())
-            store(self._entry(signature, compiled.target_context), content)
-
-    def _entry(self, signature: Any, context: Any) -> Path:
+        In a shared engine it would call whichever copy of a helper was loaded first. Those round
+        differently, so a run that compiles would differ in its last bits from one that loads.
+        """
         key = f"{signature} {context.codegen().magic_tuple()} {sys.implementation.cache_tag}"
-        return self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+        entry = self._folder / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+        if (content := recall(entry)) is None:
+            announce_compilation()
+            compiled = self._compile_for(signature)
+            content = serialize.dumps(compiled._reduce())
+            if not compiled.library.has_dynamic_globals:  # which are addresses in this process
+                store(entry, content)
+        rtsys.initialize(context)
+        apart = context.subtarget(_internal_codegen=JITCPUCodegen(self._name))
+        return CompileResult._rebuild(apart, *pickle.loads(content))

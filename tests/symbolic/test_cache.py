@@ -148,6 +148,16 @@ def test_warm_starts_and_edits_of_the_package(tmp_path):
     assert float(finish(fall(tmp_path))[0][0]) == 7
 
 
+def test_run_that_compiles_equals_one_that_loads_bit_for_bit(tmp_path):
+    swing = (
+        "import awe; sim = awe.Simulation(awe.load('pendulum')); sim.step(2); "
+        "print(sim['pos_w'].tolist())"
+    )
+    cold, warm = (finish(start(swing, tmp_path, AWE_CACHE_DIR=str(tmp_path))) for _ in range(2))
+    assert ("Compiling" in cold[1], warm[1]) == (True, "")
+    assert cold[0] == warm[0]
+
+
 def test_edited_callee_of_a_users_law_takes_effect(tmp_path):
     for force in (1, 2):
         (tmp_path / "strength.py").write_text(f"def force(): return {force}")
