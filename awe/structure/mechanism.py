@@ -35,7 +35,7 @@ class Mechanism:
         self, linkage: Linkage, bodies: dict[str, Body], columns: dict[str, Column]
     ) -> None:
         self._linkage, self._bodies, self.columns = linkage, bodies, columns
-        floating = [_free_joint(bodies[name]) for name in linkage.roots if not bodies[name].static]
+        floating = [free_joint(bodies[name]) for name in linkage.roots if not bodies[name].static]
         self.joints = {joint.child: joint for joint in floating} | linkage.joints
         """By child, parents first."""
         self.axes = {joint.name: joint.moving_axes() for joint in floating} | linkage.axes
@@ -127,7 +127,7 @@ def _rough_inertia(axis: Axis, mass: MassProperties, pivot: Floats) -> float:
     return float(axis.turns**2 * turning + axis.slides**2 * mass.mass)
 
 
-def _free_joint(body: Body) -> Joint:
+def free_joint(body: Body) -> Joint:
     return Joint.model_validate(
         {
             "name": body.name,

@@ -11,6 +11,7 @@ from awe.spec.joints import Attachment, Joint
 from awe.spec.points import ZERO
 from awe.spec.system import BLOCKS, SystemSpec
 from awe.structure.controls import parts_flown
+from awe.structure.loose_parts import with_loose_parts_mounted, with_orders_moved
 from awe.structure.mechanism import cad_pose_w
 from awe.structure.names import renamed
 
@@ -72,11 +73,13 @@ def attached(host: SystemSpec, guest: "SystemStructure", how: Attachment) -> Sys
     """What was the guest's world becomes a massless body, PREFIX + "mount", locked to `to`."""
     spec, prefix = _unmirrored(guest.blueprint.spec), how.prefix
     name = f"{prefix}mount"
-    if spec.frames:
+    if guest.spec.frames:
         raise InputError(
             Problem(spec.at("frames"), "a part has no frames above it", "Remove them.")
         )
+    spec = with_loose_parts_mounted(spec.replace(frames=()), guest, how)
     blocks = {block: [_prefixed(row, prefix) for row in getattr(spec, block)] for block in BLOCKS}
+    blocks["plugins"] = [with_orders_moved(row, guest, how) for row in blocks["plugins"]]
     mount = Joint.derived(how, name=name, type="locked", parent=how.to, child=name)
     locks = [mount.replace(parent_pos=how.pos, parent_rot=how.rot)]
     for block in ("bodies", "wings"):
@@ -100,7 +103,6 @@ def attached(host: SystemSpec, guest: "SystemStructure", how: Attachment) -> Sys
         "nodes": lambda row: row.replace(body=row.body or name),
         "shapes": lambda row: row.replace(body=row.body or name),
         "sensors": lambda row: row if _references(row) else row.replace(body=name),
-        "transforms": lambda row: row.replace(base_pos=None),
         "points": lambda row: (
             row.replace(type="BODY_STATIC", body=holders[row.name], wing=None)
             if row.name in holders
@@ -153,4 +155,14 @@ def _prefixed(row: Any, prefix: str) -> Any:
         changes["ports"] = {port: prefix + name for port, name in row.ports.items()}
     if hasattr(row, "channels"):
         changes["channels"] = tuple(prefix + c if isinstance(c, str) else c for c in row.channels)
+    if getattr(row, "aero", None):
+        changes["aero"] = _with_prefixed_flaps(row.aero, prefix).replace(
+            surfaces=tuple(_with_prefixed_flaps(other, prefix) for other in row.aero.surfaces),
+            plates=tuple(plate.replace(point=prefix + plate.point) for plate in row.aero.plates),
+        )
     return renamed(row, lambda *reference: prefix + reference[2]).replace(**changes)
+
+
+def _with_prefixed_flaps(surface: Any, prefix: str) -> Any:
+    flaps = tuple(flap.replace(actuator=prefix + flap.actuator) for flap in surface.flaps)
+    return surface.replace(flaps=flaps)

@@ -12,6 +12,7 @@ from awe.spec.bodies import Transform
 from awe.spec.provenance import Provenance
 from awe.structure import frames, parts
 from awe.structure.blueprint import Blueprint, Route
+from awe.structure.graph import components
 from awe.structure.posing import carry_hangers, pose_trees
 from awe.structure.shapes import Shape, direction_of, mean_of
 from awe.structure.stretch import stretch_shifts
@@ -97,7 +98,8 @@ class Placement:
         written = set(placed_by)
         unwritten = [row for row in self.rows.values() if row.name not in written]
         if len(self.rows) == len(unwritten) == 1:
-            return [unwritten[0].name] * plan.nodes
+            apart = self._craft_apart_from(unwritten[0])
+            return [None if node in apart else unwritten[0].name for node in range(plan.nodes)]
         for row in reversed(unwritten):
             self._claim_connected(row, placed_by)
         problems = []
@@ -124,6 +126,17 @@ class Placement:
                 problems.append(Problem(row.at("wing" if row.wing else "rot_point"), found, remedy))
         refuse(problems)
         return placed_by
+
+    def _craft_apart_from(self, row: Transform) -> set[int]:
+        """The nodes of the craft, with what hangs on them, that nothing ties to its ends."""
+        plan = self.plan
+        craft = [plan.carrier_node[name] for name, one in plan.carriers.items() if one.equipment]
+        if not craft:
+            return set()
+        group = components(plan.nodes, plan.links())
+        ends = self._target_node(row), plan.node[str(row.base_point)]
+        apart = {group[node] for node in craft} - {group[node] for node in ends}
+        return {node for node in range(plan.nodes) if group[node] in apart}
 
     def _claim_connected(self, row: Transform, placed_by: list[str | None]) -> None:
         """Give a transform without written members all that hangs between its base and target."""
@@ -171,6 +184,9 @@ class Placement:
                 base_vel = self.vel[node].copy()
             self.pos[nodes] += base_w - self._unplaced[node]
         steps["translated"] = snapshot()
+        upright = self._hull_under(row, body)
+        nodes = [node for node in nodes if node not in upright]
+        turned = [name for name in carriers if self.plan.carrier_node[name] not in upright]
 
         radial = self._target(row, self.pos) - base_w
         if np.linalg.norm(radial) < 1e-9:
@@ -182,13 +198,13 @@ class Placement:
         turns = frames.aiming_turns(radial, x_axis, row.elevation, row.azimuth, row.heading)
         for step, turn in zip(("rotated", "heading set"), turns, strict=True):
             self.pos[nodes] = base_w + (self.pos[nodes] - base_w) @ turn.T
-            self.attitude |= {name: turn @ self.attitude[name] for name in carriers}
+            self.attitude |= {name: turn @ self.attitude[name] for name in turned}
             steps[step] = snapshot()
 
         _, level, outward = frames.tangent_frame(row.elevation, row.azimuth).T
         spin = row.turn_rate * outward - row.elevation_vel * level - [0, 0, row.azimuth_vel]
         self.vel[nodes] = base_vel + np.cross(spin, self.pos[nodes] - base_w)
-        self.spin |= dict.fromkeys(carriers, spin)
+        self.spin |= dict.fromkeys(turned, spin)
         names = tuple(self.point_names[node] for node in points)
         self.transforms[row.name] = parts.of(
             parts.Transform,
@@ -199,6 +215,13 @@ class Placement:
             bodies=tuple(carriers),
             steps=steps,
         )
+
+    def _hull_under(self, row: Transform, aimed: str | None) -> set[int]:
+        """The nodes of a hull that carries the base. Aiming its kite must not tip it."""
+        plan, craft = self.plan, self.plan.carrier_of(str(row.base_point))
+        if not (craft and craft.hull) or craft.name == aimed:
+            return set()
+        return {plan.carrier_node[craft.name], *(plan.node[p] for p in plan.members[craft.name])}
 
     def _straighten_tethers(self) -> None:
         """A generated tether whose ends were placed apart runs straight between them."""
