@@ -13,8 +13,11 @@ _VIBRATION_PERIOD = 2e-3
 
 
 class Launch:
-    def __init__(self, craft: str, given: Launcher, machine: Machine, drives: dict[str, int]):
-        self._given, self._machine = given, machine
+    def __init__(
+        self, craft: str, given: Launcher, ahead: int, machine: Machine, drives: dict[str, int]
+    ) -> None:
+        """`ahead` is 1 if body x runs to the nose, and else -1."""
+        self._given, self._ahead, self._machine = given, ahead, machine
         self._waiting, self._railed, *self._pushes = (
             drives[f"{craft}.launch.{key}"] for key in LAUNCHER_DRIVES
         )
@@ -33,8 +36,8 @@ class Launch:
             span = min(span, _VIBRATION_PERIOD)
             random = np.random.default_rng([given.seed, round(elapsed / _VIBRATION_PERIOD)])
             shake_b = random.normal(0, np.abs(given.vibration))
-        force = shake_b[0] + given.force - given.force_loss * elapsed
+        force = shake_b[0] + self._ahead * (given.force - given.force_loss * elapsed)
         for drive, value in zip(self._pushes, (force, *shake_b[1:]), strict=True):
             command(drive, value, time)
-        command(self._pushes[0], force - given.force_loss * span, time, span)
+        command(self._pushes[0], force - self._ahead * given.force_loss * span, time, span)
         self.next_time = time + span

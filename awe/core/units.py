@@ -41,6 +41,7 @@ _DERIVED = {
     "psi": (1.0, "lbf/in2"),
     "J": (1.0, "N m"),
     "W": (1.0, "J/s"),
+    "Wh": (1.0, "W h"),
     "deg": (math.pi / 180, "rad"),
     "°": (1.0, "deg"),
     "rpm": (math.tau / 60, "rad/s"),
@@ -54,7 +55,7 @@ _PREFIXES |= dict.fromkeys("uµμ", 1e-6)
 _DERIVED |= {
     prefix + symbol: (factor, symbol)
     for prefix, factor in _PREFIXES.items()
-    for symbol in ("m", "g", "s", "N", "Pa", "bar", "J", "W", "Hz", "Nm", "Ns", "rad")
+    for symbol in ("m", "g", "s", "N", "Pa", "bar", "J", "W", "Wh", "Hz", "Nm", "Ns", "rad")
     if prefix + symbol != "kg"
 }
 

@@ -14,7 +14,9 @@ from awe.io.stokesim_keys import entries, row
 from awe.io.stokesim_sensors import faults_of, sensors_of
 from awe.io.variables import Variables
 from awe.spec.base import Spec, fold
+from awe.spec.craft import DEEPEST_START, Hull
 from awe.spec.provenance import Provenance
+from awe.spec.validation import validate
 
 _ACTUATORS: dict[str, Any] = {
     "thruster": keys.Thruster,
@@ -41,10 +43,11 @@ def translate(document: Record, variables: Variables, provenance: Provenance) ->
         name: keys.read(keys.Plugin, given, at, provenance)
         for name, given, at in entries(scenario.plugins, scenario.at("plugins"))
     }
+    floor = _ground_altitude(world) - world.env.geoid.enu0_lla.alt
     return row(
         scenario,
         environment=_environment(world),
-        bodies=Items(_body(name, craft, provenance) for name, craft in crafts.items()),
+        bodies=Items(_body(name, craft, floor, provenance) for name, craft in crafts.items()),
         sensors=Items(sensors_of(crafts, world.env, provenance)),
         faults=Items(faults_of(plugins.values(), provenance)),
         run=row(
@@ -56,12 +59,17 @@ def translate(document: Record, variables: Variables, provenance: Provenance) ->
     )
 
 
+def _ground_altitude(world: keys.World) -> float:
+    given = world.env.octree.ground_alt
+    return world.env.geoid.enu0_lla.alt if given is None else given
+
+
 def _environment(world: keys.World) -> Record:
     geoid, air, site = world.env.geoid, world.env.atmos, world.env.geoid.enu0_lla
     if any(geoid.w[:2]):
         found = "this planet does not spin about its polar axis"
         raise InputError(Problem(geoid.at("w"), found, "Write [0, 0, rate]."))
-    ground = site.alt if world.env.octree.ground_alt is None else world.env.octree.ground_alt
+    ground = _ground_altitude(world)
     below = (
         {"sea": row(air, level=-site.alt, density=air.rho, depth=-ground)}
         if ground < 0
@@ -105,7 +113,7 @@ def _wind(air: keys.Atmos) -> Record:
     )
 
 
-def _body(name: str, craft: keys.Craft, provenance: Provenance) -> Record:
+def _body(name: str, craft: keys.Craft, floor: float, provenance: Provenance) -> Record:
     body, parts = craft.body, list(_actuators(craft, provenance))
     launchers = [_launcher(part) for _, part in parts if isinstance(part, keys.Launcher)]
     if len(launchers) > 1:
@@ -120,7 +128,7 @@ def _body(name: str, craft: keys.Craft, provenance: Provenance) -> Record:
     return row(
         body,
         name=name,
-        pos=body.pos0,
+        pos=_above_ground(name, body, floor, provenance),
         Q_b_to_w=np.divide(body.ori0.parts, math.hypot(*body.ori0.parts)),
         vel_w=attitude @ body.vel0,
         omega_b=body.avel0,
@@ -133,6 +141,16 @@ def _body(name: str, craft: keys.Craft, provenance: Provenance) -> Record:
         launcher=launchers[0] if launchers else None,
         battery=battery or None,
     )
+
+
+def _above_ground(name: str, body: keys.Body, floor: float, provenance: Provenance) -> Any:
+    """There a craft meets the ground as a point, so a tilted one may start with corners under."""
+    hull, (east, north, up) = validate(Hull, _hull(body)), body.pos0
+    depth = floor - up - hull.lowest(hull.feet_centre, _rotation(body.ori0)[2])
+    if not DEEPEST_START < depth < math.hypot(*hull.size):
+        return body.pos0
+    provenance.notice(f"{name!r} starts {depth:.2g} m higher, with its box on the ground.")
+    return east, north, up + depth
 
 
 def _actuators(craft: keys.Craft, provenance: Provenance) -> Iterator[tuple[str, Spec]]:

@@ -29,6 +29,9 @@ from awe.spec.base import (
 )
 from awe.spec.points import ZERO, Part
 
+DEEPEST_START = 0.02
+"""In m. From deeper in the ground, its spring would throw a hull up by more than that."""
+
 Rpm = Annotated[float, Unit("rpm", to_si=False)]
 Degrees = Annotated[float, Unit("deg", to_si=False)]
 _Edge = Annotated[Length, Field(gt=0)]
@@ -69,7 +72,7 @@ class Hull(Spec):
     centroid: Position = ZERO
     """The centre of the box."""
     volume: Annotated[float, Field(ge=0), Unit("m3")] = 0
-    """What it displaces when it is wholly under, spread evenly through the box."""
+    """What it displaces when it is wholly under, spread through the box. Needed to start afloat."""
     areas: Annotated[tuple[_Area, _Area, _Area], THREE] | None = None
     """Seen along each body axis. Unset: the faces of the box."""
     centre_of_pressure: Position | None = None
@@ -89,6 +92,17 @@ class Hull(Spec):
     rolling_friction: Annotated[Number, Field(ge=0)] | None = None
     """That along body x, for wheels. Unset: `friction`."""
 
+    @property
+    def feet_centre(self) -> tuple[float, float, float]:
+        """The centre of the box whose corners meet the ground."""
+        x, y, z = self.centroid
+        given = self.ground_clearance
+        return x, y, z if given is None else self.size[2] / 2 - given
+
+    def lowest(self, centre_b: Any, up_b: Any) -> float:
+        """How far above the body's origin the lowest corner is, of the box about `centre_b`."""
+        return float(np.dot(centre_b, up_b) - np.dot(self.size, np.abs(up_b)) / 2)
+
 
 class Thruster(Part):
     """A propeller or rotor, commanded in rpm. Give its `pitch`, or else its `coefficients`."""
@@ -98,7 +112,7 @@ class Thruster(Part):
     pos: Position = ZERO
     """Of its hub."""
     direction: Axis = (1, 0, 0)
-    """Of its thrust at a positive rpm."""
+    """Of its thrust at a positive rpm. A wing's x runs to its tail, so there write [-1, 0, 0]."""
     max_rpm: Rpm = Field(gt=0)
     """Commands are cut to this."""
     min_rpm: Rpm = 0
@@ -191,7 +205,7 @@ class Battery(Spec):
     """Feeds the thrusters, and takes what they generate. When it is empty the craft is dead."""
 
     capacity: Annotated[float, Field(gt=0), Unit("J")]
-    """Write "90 W h" for watt-hours."""
+    """Write "90 Wh" for watt-hours."""
     charge: Number = Field(default=1, ge=0, le=1)
     """The share that it holds at the start."""
     base_power: Power = Field(default=0, ge=0)
@@ -199,7 +213,7 @@ class Battery(Spec):
 
 
 class Launcher(Spec):
-    """Holds the craft where it starts, throws it along body x, and lets go."""
+    """Holds the craft where it starts, throws it along body x (a wing nose first), and lets go."""
 
     time: Time = Field(default=0, ge=0)
     """When it throws."""

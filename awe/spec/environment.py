@@ -4,8 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from awe.spec.base import Acceleration, Density, Length, Number, Spec, refusal
-from awe.spec.planet import Atmosphere, Planet, Sea
+from awe.spec.base import Acceleration, Density, Length, Spec, refusal
+from awe.spec.planet import Atmosphere, Celsius, Planet, Sea
 from awe.spec.wind import Wind
 
 
@@ -20,7 +20,7 @@ class Environment(Spec):
     """The same at every height; 0 is a vacuum. Unset: the standard atmosphere."""
     ground_altitude: Length = Field(default=0, ge=-1000, le=50_000)
     """The height of z = 0 above sea level."""
-    temperature: Annotated[Number, Field(gt=-273.15)] | None = None
+    temperature: Celsius | None = None
     """Of the air at the ground, in °C. Unset: that of the standard atmosphere."""
     wind: Wind = Field(default_factory=Wind)
     """Unset: still air."""
@@ -32,6 +32,11 @@ class Environment(Spec):
     """Unset: dry land."""
     ground_level: Length = 0
     """On dry land, the height in the world of the ground that craft stand on."""
+
+    @property
+    def surface(self) -> float:
+        """The height at which the air begins."""
+        return self.sea.level if self.sea else self.ground_level
 
     @property
     def floor(self) -> float | None:

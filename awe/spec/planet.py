@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from awe.spec.base import (
     Acceleration,
@@ -32,6 +32,16 @@ def _read_date(value: Any) -> str:
         remedy = "Write it as 2027-06-21T12:00, in UTC or with an offset, or as a decimal year."
         raise refusal(f"{brief(value)} is not a date", remedy) from None
     return moment.replace(tzinfo=None).isoformat(timespec="seconds")
+
+
+def _not_kelvin(degrees: float) -> float:
+    if 200 <= degrees <= 350:
+        remedy = f"If you mean {degrees:g} K, write {degrees - 273.15:.5g}."
+        raise refusal(f"this is in °C, where {degrees:g} is no weather", remedy)
+    return degrees
+
+
+Celsius = Annotated[Number, Field(gt=-273.15), AfterValidator(_not_kelvin)]
 
 
 class Planet(Spec):
@@ -66,7 +76,7 @@ class Atmosphere(Spec):
 
     pressure: Pressure = Field(default=101_325, gt=0)
     """At sea level."""
-    temperature: Annotated[Number, Field(gt=-200)] = 15
+    temperature: Annotated[Number, Field(gt=-200), AfterValidator(_not_kelvin)] = 15
     """At sea level, in °C."""
     lapse_rate: Annotated[Number, Field(ge=-0.02, le=0.02)] = 0.0065
     """The cooling in K for each metre up to 11 km."""

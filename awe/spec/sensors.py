@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from awe.spec.base import Count, Name, Number, Position, Rate, Time, refusal
 from awe.spec.joints import UNTURNED, Rotation, as_list
+from awe.spec.planet import Celsius
 from awe.spec.points import ZERO, Part
 
 MAX_SENSOR_RATE = 100_000
@@ -86,7 +87,7 @@ class Sensor(Part):
     """What each K above `reference_temperature` adds to the bias."""
     noise_per_kelvin: _Numbers | None = None
     """The share by which each K above it widens the noise."""
-    reference_temperature: Annotated[Number, Field(gt=-273.15)] = 15
+    reference_temperature: Celsius = 15
     """In °C."""
     seed: Count = Field(default=0, ge=0)
     """This and the sensor's name decide its noise and its walk."""

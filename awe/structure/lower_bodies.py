@@ -133,9 +133,11 @@ def _watch_ground(lowering: Lowering, wing: Wing) -> None:
     heights = {lowering.frames[wing.name].origin: wing.pos_w[2]} | {
         lowering.points[name]: lowering.system.points[name].pos_w[2] for name in wing.points
     }
-    message = f"wing {wing.name!r} hit the ground"
+    environment = lowering.system.environment
+    message = f"wing {wing.name!r} hit the {'water' if environment.sea else 'ground'}"
+    level = environment.surface
     lowering.builder.floors += [
-        Floor(node, 2, 0.0, "ground", message) for node, z in heights.items() if z > 0
+        Floor(node, 2, level, "ground", message) for node, z in heights.items() if z > level
     ]
 
 

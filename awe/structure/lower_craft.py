@@ -152,15 +152,13 @@ class _Craft:
         level = self.lowering.system.environment.floor
         if level is None:
             return
-        centre_b, corner_mass = np.array(hull.centroid), self._moving_mass() / 4
-        if hull.ground_clearance is not None:
-            centre_b[2] = hull.size[2] / 2 - hull.ground_clearance
+        corner_mass = self._moving_mass() / 4
         self.builder.add(
             ground_contact,
             self.row.name,
             body=self.frame,
             size=hull.size,
-            centre=centre_b,
+            centre=hull.feet_centre,
             ground_level=level,
             stiffness=corner_mass * _GROUND_RATE**2,
             damping=2 * hull.ground_damping * corner_mass * _GROUND_RATE,

@@ -7,11 +7,13 @@ import numpy as np
 
 from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem, refuse, suggest
+from awe.core.rotations import matrix_of
 from awe.environment.magnetic import PUBLISHED_YEARS
 from awe.sensors.kind import Kind, all_kinds
 from awe.spec.base import brief, fold
 from awe.spec.planet import Planet
 from awe.spec.sensors import Sensor
+from awe.structure.craft import faces_aft
 
 if TYPE_CHECKING:
     from awe.structure.system import SystemStructure
@@ -76,11 +78,21 @@ def misfits(system: "SystemStructure", row: Sensor, kind: Kind) -> Iterator[Prob
     if is_free and not carrier_of(system, row) and ("axes" in kind.needs or any(row.pos)):
         found = f"point {row.point!r} has no axes, which this {kind.name} needs"
         yield Problem(row.at("point"), found, "Name the 'body' or wing whose axes it has.")
+    if kind.name == "pitot" and _points_downstream(system, row):
+        found = "this pitot points to the tail, as a wing's x axis does, and would read nothing"
+        yield Problem(row.at("rot"), found, "Turn it to the nose with 'rot: [0, 0, 180]'.")
     if "magnetic_field" in kind.needs:
         if planet := system.environment.planet:
             require_magnetic_model(planet)
         else:
             yield Problem(row.at("type"), "a flat Earth has no magnetic field", _ADD_PLANET)
+
+
+def _points_downstream(system: "SystemStructure", row: Sensor) -> bool:
+    carrier = system.blueprint.carriers.get(carrier_of(system, row) or "")
+    return (
+        faces_aft(carrier) and matrix_of(row.rot)[0, 0] > 0.9 and not row.parameters.get("two_way")
+    )
 
 
 def require_magnetic_model(planet: Planet) -> None:

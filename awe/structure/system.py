@@ -1,6 +1,5 @@
 """SystemStructure: a spec with its names resolved, its frames built and its parts placed."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal
@@ -19,6 +18,7 @@ from awe.structure import parts
 from awe.structure.blueprint import Blueprint
 from awe.structure.checked import checked_spec
 from awe.structure.controls import check_controls
+from awe.structure.craft import check_craft
 from awe.structure.graph import components
 from awe.structure.lines import Lines
 from awe.structure.mass import lumped_masses, massless_points
@@ -96,7 +96,7 @@ class SystemStructure:
         )
         check_controls(plan.spec, provenance)
         check_sensors(self)
-        refuse(self._buried_craft())
+        check_craft(self)
 
     @property
     def notices(self) -> list[str]:
@@ -206,17 +206,6 @@ class SystemStructure:
             f"{block}: {len(getattr(self, block))}" for block in blocks if getattr(self, block)
         ]
         return f"<SystemStructure of {self.mass:.4g} kg; {', '.join(counts)}>"
-
-    def _buried_craft(self) -> Iterator[Problem]:
-        floor = self.environment.floor
-        for name, row in self.craft.items():
-            x, y, z = self.carrier(name).pos_w
-            if planet := self.environment.planet:
-                z = math.hypot(x, y, z + planet.radius) - planet.radius
-            if row.hull and floor is not None and z < floor - max(row.hull.size):
-                found = f"{name!r} starts {floor - z:.3g} m below the ground"
-                remedy = "Raise it, or give the environment a 'sea' or a lower 'ground_level'."
-                yield Problem(row.at("pos"), found, remedy)
 
     def _repr_html_(self) -> str:
         from awe.plots.notebook import system_html

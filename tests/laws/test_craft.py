@@ -14,6 +14,7 @@ import awe
 G, WATER, AIR = 9.81, 1025.0, 1.2
 SIZE = np.array([4.0, 2.0, 1.0])
 SPACE = {"gravity": 0, "air_density": AIR, "ground_level": -1e4}
+NOSE_UP = [0.5**0.5, 0, -(0.5**0.5), 0]
 ROTOR = {"name": "fan", "max_rpm": 6000, "pitch": 0.2, "diameter": 0.5}
 
 
@@ -233,9 +234,60 @@ def test_a_launchers_vibration_depends_on_its_seed_alone():
         ({"thrusters": [ROTOR | {"falloff": 1}]}, "goes with 'coefficients'"),
         ({"thrusters": [ROTOR, ROTOR]}, "already has an input 'fan'"),
         ({"thrusters": [ROTOR | {"direction": [0, 0, 0]}]}, "has no length"),
-        ({"hull": {"size": [1, 1, 1]}, "pos": [0, 0, -20]}, "20 m below the ground"),
+        ({"hull": {"size": [1, 1, 1]}, "pos": [0, 0, -20]}, "20.5 m below the ground"),
+        ({"hull": {"size": [4, 2, 1.5]}}, "0.75 m below the ground"),
+        ({"hull": {"size": [4, 2, 1]}, "pos": [0, 0, 0.5], "Q_b_to_w": NOSE_UP}, "1.5 m below"),
     ],
 )
 def test_bad_craft_are_refused(body, message):
     with pytest.raises(awe.InputError, match=message):
         craft({}, **body)
+
+
+def test_a_hull_without_a_volume_does_not_sink_unannounced():
+    hull = {"size": SIZE}
+    with pytest.raises(awe.InputError, match="8 is the whole box"):
+        craft({"sea": {}}, hull=hull)
+    assert "sinks" in craft({"sea": {}}, hull=hull, pos=[0, 0, 9]).notices[0]
+
+
+def test_a_battery_takes_watt_hours():
+    assert craft({}, battery={"capacity": "2 kWh"}).craft["craft"].battery.capacity == 7.2e6
+
+
+@pytest.mark.parametrize("air", [{"temperature": 288}, {"atmosphere": {"temperature": 288}}])
+def test_kelvin_is_not_taken_for_celsius(air):
+    with pytest.raises(awe.InputError, match=r"write 14\.85"):
+        craft(air)
+
+
+def test_a_wing_is_thrown_nose_first():
+    launcher = {"duration": 0.2, "force": 1000}
+    kite = awe.load("vtol_kite", {"plugins": [], "wings.kite.launcher": launcher})
+    assert awe.simulate(kite, 0.2).body_vel_w[-1, 0, 2] > 4
+
+
+def test_nothing_on_a_wing_faces_its_tail_by_default():
+    with pytest.raises(awe.InputError, match="runs to its tail"):
+        awe.load("vtol_kite", {"wings.kite.thrusters": [ROTOR]})
+    pitot = {"name": "tube", "type": "pitot", "body": "kite"}
+    with pytest.raises(awe.InputError, match="points to the tail"):
+        awe.load("soft_kite", {"sensors": [pitot]})
+    run = awe.simulate(awe.load("soft_kite", {"sensors": [pitot | {"rot": [0, 0, 180]}]}), 0.1)
+    assert run.pitot_airspeed[-1].item() == approx(run.apparent_speed[-1].item(), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("below", "obstacle"), [({"ground_level": 150}, "ground"), ({"sea": {"level": 150}}, "water")]
+)
+def test_a_kite_ends_its_flight_where_the_air_ends(below, obstacle):
+    changes = {f"environment.{key}": value for key, value in below.items()}
+    run = awe.simulate(
+        awe.load(
+            "soft_kite",
+            changes | {"transforms.launch.base_pos": [0, 0, 160], "environment.wind.speed": 0},
+        ),
+        99,
+    )
+    assert f"hit the {obstacle}" in run.attrs["message"]
+    assert 150 <= run.body_pos_w[-1, 0, 2] + 1e-3 < 165
