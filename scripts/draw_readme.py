@@ -12,7 +12,6 @@ from awe.plots.run import plot_run
 FIGURES = Path(__file__).parents[1] / "docs/figures"
 
 flight = awe.simulate(awe.load("soft_kite"), 60)
-plot_run(flight).savefig(FIGURES / "flight.png", dpi=75)
 cycles = awe.simulate(awe.load("pumping_cycle"), cycles=3)
 plot_run(cycles).savefig(FIGURES / "pumping.png", dpi=75)
 
