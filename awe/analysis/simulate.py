@@ -94,7 +94,7 @@ def note_interrupt(simulation: Simulation) -> None:
 
 def _check_cycles(simulation: Simulation, cycles: int) -> None:
     at = Source(path="cycles")
-    if not (simulation.autopilot and simulation.autopilot.cycle):
+    if not simulation.crew.cycles:
         remedy = "Give a duration, or set control.mode to 'pumping'."
         raise InputError(Problem(at, "this system flies no pumping cycles", remedy))
     if not (isinstance(cycles, int | np.integer) and cycles > 0):

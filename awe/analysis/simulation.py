@@ -8,19 +8,14 @@ from pathlib import Path
 from time import thread_time
 from typing import TYPE_CHECKING, Any, Literal
 
-from awe.analysis.channels import Channels
+from awe.analysis.crew import Crew
 from awe.analysis.dynamics import with_closed_loops
 from awe.analysis.frame_tree import FrameTree
 from awe.analysis.integrator import chosen_settings
-from awe.analysis.plugin_host import PluginHost
 from awe.analysis.recorder import Forgetful, Logger, Recorder
 from awe.analysis.settle import settle
 from awe.analysis.snapshot import Snapshot, load_snapshot
-from awe.analysis.view import Moment, View
-from awe.control.agent import SAME_TIME, Agent, RunEnded
-from awe.control.autopilot import autopilots_of
-from awe.control.faults import CraftFaults
-from awe.control.inputs import Inputs
+from awe.control.agent import RunEnded
 from awe.control.pacing import Pacer
 from awe.control.plugins import mount
 from awe.core.arrays import Floats
@@ -30,14 +25,11 @@ from awe.engine.model import State
 from awe.io.commands import Series
 from awe.io.results import RESULT_FORMAT
 from awe.solvers.choice import make_stepper
-from awe.structure.farm import kites_of
 from awe.structure.lower import lower
 from awe.structure.system import SystemStructure
 
 if TYPE_CHECKING:
     import xarray as xr
-
-    from awe.analysis.cycles import CycleLog
 
 Log = str | Path | Literal[False] | None
 
@@ -91,56 +83,16 @@ class Simulation:
             start = settle(system, placed) if system.start == "settled" else placed
         start = start.at_time_zero()
         self.stepper = make_stepper(self.integrator, model, start, self.rtol, settings.step)
-        self.machine = machine = self.stepper.machine
-        self.inputs = inputs = Inputs(lowering, machine)
-        channels = Channels(lowering, machine)
-        self._clearance = None
-        if len(system.wings) > 1 and len(kites_of(system)) > 1:
-            from awe.analysis.clearance import PAIRS, Clearance
-
-            self._clearance = Clearance(lowering, machine)
-            channels.add(self._clearance.channel, pair=list(PAIRS))
-        self.autopilots = autopilots_of(system, machine, start, inputs)
-        self.autopilot = self.autopilots[0] if self.autopilots else None
-        self._cycles: CycleLog | None = None
-        if self.autopilot and self.autopilot.cycle:
-            from awe.analysis import cycles
-
-            self._cycles = cycles.CycleLog(self.autopilot.cycle, lowering, machine, channels)
-        self._moment, self._sensors, self._plugins = Moment(machine.memory), None, mounted
-        if system.spec.sensors:
-            from awe.analysis.sensing import Sensors
-
-            sensed = lowering, self.stepper, channels, self._moment
-            self._sensors = Sensors(*sensed, allow_plugin_files)
-        # In the order in which they act: each may command those after it.
-        agents = {
-            "schedules": inputs.schedules,
-            "faults": CraftFaults(system.spec.faults, inputs) if system.craft else None,
-            "autopilot": self.autopilot,
-            **{f"autopilot {k}": pilot for k, pilot in enumerate(self.autopilots[1:], 2)},
-            **{f"station {name}": station for name, station in inputs.stations.items()},
-            "inputs": inputs,
-            "craft": inputs.fleet,
-            "weather": inputs.weather,
-            "cycles": self._cycles,
-            "clearance": self._clearance,
-            "sensors": self._sensors,
-        }
-        self._agents: dict[str, Agent] = {name: agent for name, agent in agents.items() if agent}
-        self.view = View(system, channels, inputs.names, self._cycles, self._moment, self._sensors)
-        self._host = self._missions = None
-        if any(hasattr(row.plugin, "board") for row in mounted):
-            from awe.analysis.missions import Missions
-
-            self._missions = Missions(mounted, self.view)
-        if mounted:
-            paced = bool(realtime)
-            self._host = PluginHost(mounted, self.stepper, inputs, self.view, self._moment, paced)
+        self.machine = self.stepper.machine
+        self.crew = crew = Crew(
+            lowering, self.stepper, start, mounted, allow_plugin_files, paced=bool(realtime)
+        )
+        self.inputs, self.view = crew.inputs, crew.view
+        self.autopilot = crew.autopilots[0] if crew.autopilots else None
         if snapshot:
             snapshot.restore(self)
         self._began = self.time
-        recorded = channels, machine.memory, self._cycles
+        recorded = crew.channels, self.machine.memory, crew.cycles
         self.recorder = (
             Logger(*recorded, Path(log), self._attributes)
             if log
@@ -185,11 +137,15 @@ class Simulation:
         began, start = thread_time(), self.time
         try:
             while self.time < end:
-                self._advance(end)
-            if self._sensors:
-                self._sensors.read_all()
+                if self._pacer:
+                    self._pacer.wait_for(self.time)
+                self.crew.advance(end)
+            if self._pacer:
+                self._pacer.wait_for(self.time)
+            if self.crew.sensors:
+                self.crew.sensors.read_all()
         except RunEnded as ending:
-            self._moment.time = self.stepper.time
+            self.crew.moment.time = self.stepper.time
             self.end(ending.status, f"At t = {self.time:.2f} s {ending.cause.rstrip('.')}.")
         except SolveError as error:
             self.end("failed", str(error))
@@ -206,7 +162,7 @@ class Simulation:
 
     @property
     def time(self) -> float:
-        return self._moment.time
+        return self.crew.moment.time
 
     @property
     def elapsed(self) -> float:
@@ -216,17 +172,17 @@ class Simulation:
     @property
     def cycles(self) -> list[dict[str, float]]:
         """The figures of each pumping cycle that is complete."""
-        return self._cycles.rows if self._cycles else []
+        return self.crew.cycles.rows if self.crew.cycles else []
 
     @property
     def closest_approach(self) -> dict[str, dict[str, Any]]:
         """In a farm so far: by pair, its `distance`, its `time` and what it was `between`."""
-        return self._clearance.closest if self._clearance else {}
+        return self.crew.clearance.closest if self.crew.clearance else {}
 
     @property
     def missions(self) -> dict[str, dict[str, Any]]:
         """How far each craft with a pilot has come."""
-        return self._missions.report() if self._missions else {}
+        return self.crew.missions.report() if self.crew.missions else {}
 
     @property
     def state(self) -> State:
@@ -240,20 +196,6 @@ class Simulation:
 
     def result(self) -> "xr.Dataset":
         return self.recorder.dataset(self._attributes())
-
-    def save_agents(self) -> dict[str, Any]:
-        """The state of the autopilot, the stations, the wind and the plugins, as plain data."""
-        saved = {name: [agent.next_time, agent.save()] for name, agent in self._agents.items()}
-        return saved | {"plugins": self._host.save() if self._host else None}
-
-    def restore_agents(self, saved: dict[str, Any], time: float) -> None:
-        self._moment.time = time
-        for name, agent in self._agents.items():
-            next_time, state = saved[name]
-            agent.restore(state, time)
-            agent.next_time = next_time
-        if self._host:
-            self._host.restore(saved["plugins"], time)
 
     @cached_property
     def _input(self) -> str:
@@ -271,37 +213,8 @@ class Simulation:
             "real_time_factor": self.real_time_factor,
             "input": self._input,
             **{f"closest_{pair}": at["distance"] for pair, at in self.closest_approach.items()},
-            **({"missions": json.dumps(self.missions)} if self._missions else {}),
+            **({"missions": json.dumps(self.missions)} if self.crew.missions else {}),
         }
-
-    def _advance(self, end: float) -> None:
-        """As far as the next agent's time."""
-        time, stop = self.time, end
-        if self._pacer:
-            self._pacer.wait_for(time)
-        if self._host:
-            self._host.call_due(time)
-        if self._missions:
-            self._missions.end_if_over()
-        for agent in self._agents.values():
-            if agent.next_time <= time + SAME_TIME:
-                agent.act(time)
-            if agent.next_time < stop - SAME_TIME:
-                stop = agent.next_time
-        if self.inputs.jumped:
-            self.inputs.jumped = False
-            self.stepper.restart()
-        if self._sensors:
-            next_call = min((plugin.next_time for plugin in self._plugins), default=stop)
-            stop = self._sensors.begin(time, stop, next_call)
-        floor = (self._host or self.stepper).advance(stop)
-        self._moment.time = self.stepper.time
-        if self._sensors:
-            self._sensors.sample(self.time)
-        if floor:
-            raise RunEnded(floor.status, floor.message)
-        if self._pacer:
-            self._pacer.wait_for(self.time)
 
 
 def require_positive(seconds: float, name: str) -> None:

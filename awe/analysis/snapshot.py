@@ -48,7 +48,7 @@ class Snapshot:
             **_describe_state(sim.machine.model, sim.state),
             awe_version=VERSION,
             integrator=sim.settings,
-            agents=_encoded(sim.save_agents()),
+            agents=_encoded(sim.crew.save()),
             system=None,
             solver="" if sim.inputs.jumped else save_scratch(sim.stepper, _context(sim, sim.state)),
         )
@@ -60,7 +60,7 @@ class Snapshot:
         state = self._state_for(machine.model, sim.state)
         stepper.reset(state)
         try:
-            sim.restore_agents(_decoded(self.spec.agents) or sim.save_agents(), state.t)
+            sim.crew.restore(_decoded(self.spec.agents) or sim.crew.save(), state.t)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             found = f"these do not fit the system's autopilot, wind and plugins ({error!r})"
             remedy = "Give the same plugins, or remove 'agents' so that all start anew."
