@@ -39,11 +39,10 @@ def start_awe(tmp_path):
     started = []
 
     def start(*words):
-        started.append(subprocess.Popen([*AWE, *words], cwd=tmp_path, stderr=subprocess.PIPE))
+        started.append(subprocess.Popen([*AWE, *words], cwd=tmp_path))
         return started[-1]
 
     yield start
     for process in started:
         process.kill()
         process.wait()
-        process.stderr.close()

@@ -130,7 +130,7 @@ def test_killing_a_worker_and_then_the_driver_loses_no_case(
 
 @pytest.mark.parametrize("accepts", [False, True])
 def test_an_unreachable_scheduler_is_named(awe_command, monkeypatch, accepts):
-    monkeypatch.setattr("awe.studies.cluster.CONNECT_TIMEOUT", 0.3)
+    monkeypatch.setattr("awe.studies.cluster.CONNECT_TIMEOUT", 0.1)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         if accepts:

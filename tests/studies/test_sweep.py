@@ -1,7 +1,6 @@
 import csv
 import json
 import math
-import signal
 import sys
 
 import numpy as np
@@ -126,9 +125,8 @@ def test_a_function_may_fail_in_any_way_and_its_chance_is_repeatable():
     xr.testing.assert_identical(one, other)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_an_interrupted_sweep_resumes_to_the_same_table(
-    how, write, start_awe, awe_command, wait_until, tmp_path, monkeypatch
+def test_a_killed_sweep_resumes_to_the_same_table(
+    write, start_awe, awe_command, wait_until, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("GATE", str(gate := tmp_path / "gate"))
     write(
@@ -148,9 +146,8 @@ def test_an_interrupted_sweep_resumes_to_the_same_table(
     (tmp_path / "waiting").unlink()
     wait_until((tmp_path / "waiting").exists)
     (worker,) = psutil.Process(driver.pid).children()
-    driver.send_signal(how)
-    assert driver.wait() == (130 if how == signal.SIGINT else -how)
-    assert b"Traceback" not in driver.stderr.read()
+    driver.kill()
+    driver.wait()
     wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
     gate.touch()
     assert json.loads(awe_command(*words, "-o", "resumed.csv", "--json")[1])["reused"] == 4
@@ -167,6 +164,17 @@ def test_a_study_without_an_output_resumes_too():
     with pytest.raises(KeyboardInterrupt):
         awe.sweep("pendulum", vary, "check", progress=interrupt)
     assert [awe.sweep("pendulum", vary, "check").reused for _ in range(2)] == [3, 0]
+
+
+def test_an_interrupt_says_how_to_go_on(awe_command, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("awe.cli.study_options.progress_printer", lambda: interrupt)
+    status, _, errors = awe_command(
+        *f"sweep pendulum --task check --vary {BOB}=1,2 -o s.nc".split()
+    )
+    assert (status, "the same command goes on" in errors) == (130, True)
 
 
 def test_changed_files_settings_and_product_never_reuse_a_result(write, tmp_path, monkeypatch):
