@@ -48,20 +48,33 @@ class CraftChannels:
         thrust, power = (self._outputs("thruster", n, thruster, rotor) for n in ("thrust", "power"))
         yield Channel("rpm", ("thruster",), "rpm", self._commanded("thruster"))
         yield Channel("thrust", ("thruster",), "N", thrust)
-        total = sum_by_owner(list(self._owners.values()), self.labels["craft"])
-        base = np.array([r.battery.base_power if r.battery else 0.0 for r in self._craft.values()])
-        yield Channel("craft_power", ("craft",), "W", power, lambda x: total(x) + base)
+        yield self._craft_power(power)
+
+    def _craft_power(self, of_thrusters: Ints) -> Channel:
+        """An empty battery no longer gives its base power."""
+        given = [row.battery for row in self._craft.values() if row.battery]
+        base, charges = np.array([[b.base_power for b in given], [b.charge for b in given]])
+        owners, count = [*self._owners.values(), *self.labels["battery"]], len(of_thrusters)
+        total = sum_by_owner(owners, self.labels["craft"])
+
+        def power(samples: Floats) -> Floats:
+            return total(np.hstack([samples[:, :count], base * (samples[:, count:] < charges)]))
+
+        places = np.concatenate([of_thrusters, self._shares_used()])
+        return Channel("craft_power", ("craft",), "W", places, power)
+
+    def _shares_used(self) -> Ints:
+        nodes = list(self._lowering.batteries.values())
+        return self._machine.places(self._machine.nodes["vel"])[nodes, 0]
 
     def _battery_energy(self) -> Channel:
         given = [(r.battery.capacity, r.battery.charge) for r in self._craft.values() if r.battery]
         capacities, charges = np.transpose(given)
-        nodes = list(self._lowering.batteries.values())
 
         def energy(used: Floats) -> Floats:
             return capacities * np.clip(charges - used, 0, 1)
 
-        places = self._machine.places(self._machine.nodes["vel"])[nodes, 0]
-        return Channel("battery_energy", ("battery",), "J", places, energy)
+        return Channel("battery_energy", ("battery",), "J", self._shares_used(), energy)
 
     def _commanded(self, dim: str) -> Ints:
         nodes = [self._lowering.craft_inputs[name] for name in self.labels[dim]]

@@ -159,6 +159,7 @@ def _summary(point: "Trim") -> dict[str, Any]:
         )
 
     of_wings = {key: by_name(key) for key in (*_WING_RESULTS, "aero_force_w", "stalled_share")}
+    of_craft = {key: by_name(key) for key in ("body_pos_w", "ground_force", "submerged_share")}
     keys = "pos_w", "tension", "tether_force", "anchor_force_w", "reel_speed", "winch_torque"
     return {
         "status": "stalled" if point.is_stalled else "ok",
@@ -166,6 +167,10 @@ def _summary(point: "Trim") -> dict[str, Any]:
         "stable": point.stable if len(point.U) <= _MOST_COORDINATES_JUDGED else None,
         "inputs": point.inputs,
         **{key: by_name(key) for key in (*keys, "actuator_value", "q")},
+        "craft": {
+            name: {key: values.get(name) for key, values in of_craft.items()}
+            for name in point.system.craft
+        },
         "wings": {
             wing: {key: values.get(wing) for key, values in of_wings.items()}
             for wing in point.system.wings
@@ -192,6 +197,8 @@ def _report(point: "Trim", summary: dict[str, Any]) -> list[str]:
             f"and azimuth {wing['azimuth']:z.2f}°, "
             f"at alpha {wing['alpha']:.2f}° in {wing['apparent_speed']:.2f} m/s of air{stalled}."
         )
+    for name, craft in list(summary["craft"].items())[:8]:
+        lines.append(_craft_line(name, bool(point.system.craft[name].launcher), **craft))
     lines += [
         f"Tether {name!r} pulls {force:,.1f} N." for name, force in summary["tether_force"].items()
     ]
@@ -205,3 +212,20 @@ def _report(point: "Trim", summary: dict[str, Any]) -> list[str]:
     lines += [f"Actuator {name!r} is at {v:z.4g}." for name, v in summary["actuator_value"].items()]
     lines += [f"Coordinate {name!r} is at {v:z.6g}." for name, v in summary["q"].items()]
     return lines
+
+
+def _craft_line(
+    name: str,
+    held: bool,
+    body_pos_w: Any,
+    ground_force: float | None,
+    submerged_share: float | None,
+) -> str:
+    facts = [f"Craft {name!r} is at ({', '.join(f'{x:z.2f}' for x in body_pos_w)}) m"]
+    if held:
+        facts.append("held by its launcher")
+    if submerged_share:
+        facts.append(f"{submerged_share:.0%} under water")
+    if ground_force:
+        facts.append(f"lying on the ground with {ground_force:.4g} N")
+    return ", ".join(facts) + "."

@@ -74,3 +74,9 @@ def test_mechanism_without_lines_has_tables(run, tmp_path):
     run("trim arm.urdf --vary environment.gravity=5,9 -o arm.png")
     with pytest.raises(awe.InputError, match="no lines"):
         run("trim arm.urdf -o arm.png")
+
+
+def test_trim_says_what_holds_a_craft(run, tmp_path):
+    crate = "{name: crate, mass: 2, inertia: [1, 1, 1], pos: [0, 0, 0.5], hull: {size: [1, 1, 1]}}"
+    (tmp_path / "crate.yaml").write_text(f"bodies: [{crate}]")
+    assert "lying on the ground with 19.62 N" in run("trim crate.yaml")

@@ -291,3 +291,8 @@ def test_a_kite_ends_its_flight_where_the_air_ends(below, obstacle):
     )
     assert f"hit the {obstacle}" in run.attrs["message"]
     assert 150 <= run.body_pos_w[-1, 0, 2] + 1e-3 < 165
+
+
+def test_an_empty_battery_gives_no_base_power():
+    idle = craft(SPACE, thrusters=[ROTOR], battery={"capacity": 30, "base_power": 20})
+    assert awe.simulate(idle, 2, sample=1).craft_power.values.ravel() == approx([20, 20, 0])
