@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from awe.plots.readings import reading_series
 from awe.plots.text import literal
 
 if TYPE_CHECKING:
@@ -17,26 +18,33 @@ _SHAPES_DRAWN = 7
 
 
 def plot_run(run: "xr.Dataset") -> Figure:
-    """The path, and the forces, angles and commands against time."""
-    series = time_series(run)
-    figure = Figure(figsize=(13, max(6.5, 1.7 * len(series))), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(2, 3), squeeze=False)[0]
+    """The paths, and the forces, angles, commands and sensor readings against time."""
+    columns = [c for c in ([*time_series(run), *_craft_power(run)], reading_series(run)) if c]
+    size = 5.2 + 7.8 * len(columns), max(6.5, 1.7 * max(map(len, columns)))
+    figure = Figure(figsize=size, layout="constrained")
+    widths = (2, *[3] * len(columns))
+    left, *others = figure.subfigures(1, len(widths), width_ratios=widths, squeeze=False)[0]
     top, bottom = left.subplots(2)
-    if _is_on_a_sphere(run) and not _whirls(run):
+    if (
+        _is_on_a_sphere(run)
+        and not _whirls(run)
+        and set(_names(run, "craft")) <= set(_names(run, "wing"))
+    ):
         _sky_track(top, run)
     else:
         _path(top, run, "x", "y", "From above")
     _path(bottom, run, "x", "z", "From the south")
-    rows = right.subplots(len(series), sharex=True, squeeze=False)[:, 0]
-    for axes, (label, curves) in zip(rows, series, strict=True):
-        lines = [axes.plot(run.time, values, lw=1.1)[0] for values in curves.values()]
-        axes.legend(
-            lines, map(literal, curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
-        )
-        axes.set(ylabel=label)
-        axes.margins(x=0)
-    rows[-1].set_xlabel("time (s)")
-    for axes in top, bottom, *rows:
+    for panel, series in zip(others, columns, strict=True):
+        rows = panel.subplots(len(series), sharex=True, squeeze=False)[:, 0]
+        for axes, (label, curves) in zip(rows, series, strict=True):
+            lines = [axes.plot(run.time, values, lw=1.1)[0] for values in curves.values()]
+            axes.legend(
+                lines, map(literal, curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
+            )
+            axes.set(ylabel=literal(label))
+            axes.margins(x=0)
+        rows[-1].set_xlabel("time (s)")
+    for axes in figure.axes:
         axes.grid(alpha=0.3)
     ending = "" if run.attrs.get("status") == "ok" else f": {run.attrs.get('message', '')}"
     figure.suptitle(literal(f"{float(run.time[-1]):g} s of simulation{ending}"))
@@ -64,6 +72,7 @@ def time_series(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
         ("actuators", largest_curves(run, "actuator_value")),
         ("tether length (m)", largest_curves(run, "tether_length") if reeled else {}),
         ("power (kW)", _powers(run)),
+        ("clearance (m)", largest_curves(run, "clearance")),
         ("thrust (N)", largest_curves(run, "thrust")),
         ("plates (°)", largest_curves(run, "plate_angle")),
         ("battery (W h)", {name: joules / 3600 for name, joules in energies.items()}),
@@ -85,6 +94,19 @@ def _powers(run: "xr.Dataset") -> dict[str, np.ndarray]:
         means = np.append(run.cycle_electrical_power.values, np.nan) / 1e3
         curves["cycle's mean"] = means[np.searchsorted(ends, run.time.values)]
     return curves
+
+
+def _craft_power(run: "xr.Dataset") -> list[tuple[str, dict[str, np.ndarray]]]:
+    """In the sense in which most of it flows."""
+    if "craft_power" not in run or not run.craft_power.any():
+        return []
+    label, factor = ("generated (kW)", -1e-3) if run.craft_power.sum() < 0 else ("drawn (W)", 1)
+    curves = largest_curves(run, "craft_power")
+    return [(f"power {label}", {name: factor * watts for name, watts in curves.items()})]
+
+
+def _names(run: "xr.Dataset", dim: str) -> list[str]:
+    return run[dim].values.tolist() if dim in run.dims else []
 
 
 def _whirls(run: "xr.Dataset") -> bool:
@@ -128,7 +150,7 @@ def _sky_track(axes: Axes, run: "xr.Dataset") -> None:
 
 
 def _path(axes: Axes, run: "xr.Dataset", across: str, up: str, title: str) -> None:
-    """The tracked path, with the lines at a few times."""
+    """The tracked path and those of other wings and craft, with the lines at a few times."""
     if "segment_from" in run.coords:
         ends = [run.pos_w.sel(point=run[end]) for end in ("segment_from", "segment_to")]
         for sample in np.linspace(0, run.sizes["time"] - 1, _SHAPES_DRAWN).astype(int):
@@ -136,7 +158,16 @@ def _path(axes: Axes, run: "xr.Dataset", across: str, up: str, title: str) -> No
             axes.plot(
                 *(np.insert(pair, 2, np.nan, axis=0).T.ravel() for pair in lines), "0.6", lw=0.6
             )
-    path = _tracked(run)
-    axes.plot(path.sel(xyz=across), path.sel(xyz=up), lw=0.9)
+    first = _tracked(run)
+    paths = {str(first.name): first}
+    for name in (*_names(run, "wing"), *_names(run, "craft"))[:_MOST_CURVES]:
+        paths.setdefault(name, run.body_pos_w.sel(body=name))
+    # Paths with company mark their start, which is all that a craft at rest has.
+    style: dict = {"marker": "o", "ms": 3, "markevery": [0]} if len(paths) > 1 else {}
+    tracks = [
+        axes.plot(p.sel(xyz=across), p.sel(xyz=up), lw=0.9, **style)[0] for p in paths.values()
+    ]
+    if style:
+        axes.legend(tracks, map(literal, paths), loc="upper right", fontsize="small")
     axes.set(title=title, xlabel=f"{across} (m)", ylabel=f"{up} (m)")
     axes.set_aspect("equal", "datalim")
