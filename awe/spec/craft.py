@@ -71,7 +71,7 @@ class Hull(Spec):
     """Its edges along the body axes."""
     centroid: Position = ZERO
     """The centre of the box."""
-    volume: Annotated[float, Field(ge=0), Unit("m3")] = 0
+    volume: Annotated[float, Field(ge=0), Unit("m3")] | None = None
     """What it displaces when it is wholly under, spread through the box. Needed to start afloat."""
     areas: Annotated[tuple[_Area, _Area, _Area], THREE] | None = None
     """Seen along each body axis. Unset: the faces of the box."""

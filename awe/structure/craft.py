@@ -41,7 +41,7 @@ def _hull_problems(system: "SystemStructure", row: Carrier, hull: Hull) -> Itera
             lower = "a greater 'depth'" if environment.sea else "a 'sea' or a lower 'ground_level'"
             remedy = f"Raise it by that much, or give the environment {lower}."
             yield Problem(row.at("pos"), found, remedy)
-    if environment.sea and "volume" not in hull.model_fields_set:
+    if environment.sea and hull.volume is None:
         found = f"the hull of {row.name!r} has no 'volume', so it sinks like a stone"
         if height + hull.lowest(hull.centroid, up_b) < environment.sea.level + DEEPEST_START:
             remedy = f"Give what it displaces: {math.prod(hull.size):.4g} is the whole box."

@@ -135,7 +135,7 @@ class _Craft:
         given = {
             "body": self.frame,
             "wash": self.wash,
-            "volume": hull.volume,
+            "volume": hull.volume or 0.0,
             "centroid": hull.centroid,
             "pressure_centre": hull.centre_of_pressure or hull.centroid,
             **drag_matrices(hull),

@@ -249,6 +249,7 @@ def test_a_hull_without_a_volume_does_not_sink_unannounced():
     with pytest.raises(awe.InputError, match="8 is the whole box"):
         craft({"sea": {}}, hull=hull)
     assert "sinks" in craft({"sea": {}}, hull=hull, pos=[0, 0, 9]).notices[0]
+    assert "volume: 0" in craft({"sea": {}}, hull=hull | {"volume": 0}).to_yaml()
 
 
 def test_a_battery_takes_watt_hours():

@@ -30,7 +30,7 @@ class Airframe:
         self.level_drag: tuple[float, float] | None = None
         """The hull's linear and quadratic drag along body x and y, on average."""
         if hull := row.hull:
-            self.buoyancy = density * hull.volume * self.gravity
+            self.buoyancy = density * (hull.volume or 0.0) * self.gravity
             self._pressure_centre_b = hull.centre_of_pressure or hull.centroid
             self._drag_arm_b = sub(self._pressure_centre_b, com_b)
             self._buoyancy_arm_b = scale(self.buoyancy, sub(hull.centroid, com_b))

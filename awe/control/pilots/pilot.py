@@ -53,8 +53,7 @@ class Pilot(Remembering, Plugin):
         self.craft, self.environment = self._chosen_craft(system), system.environment
         self._truth = TrueState(view, self.craft)
         self.start = self._truth.read(view, 0.0)
-        self.home_w, sea = self.start.pos_w, self.environment.sea
-        self.surface = sea.level if sea else self.environment.ground_level
+        self.home_w, self.surface = self.start.pos_w, self.environment.surface
         refuse(self._misplaced_waypoints())
         self.airframe = Airframe(system, self.craft, self._density())
         self.navigator = self._navigator(view)
