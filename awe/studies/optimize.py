@@ -159,6 +159,8 @@ def _held_by(land: Landscape, best: int) -> list[str]:
     near = {t.status for t in land.trials if abs(t.point - found.point).max() < _NEAR}
     if "stalled" in near:
         held.append("stall, or the end of the polars")
+    if "partial" in near and found.status == "ok":
+        held.append("cases that fail in part")
     if near - {"ok", "partial", "stalled"}:
         held.append("cases that fail")
     return held
