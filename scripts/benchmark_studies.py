@@ -40,7 +40,7 @@ def trims(folder: Path, cases: int) -> None:
     """The whole command, start-up and writing included."""
     os.environ["AWE_CACHE_DIR"] = str(folder / "cache")
     subprocess.run([*AWE, "trim", "soft_kite"], capture_output=True, check=True)
-    kernels = set((folder / "cache").rglob("*.nb[ci]"))
+    kernels = set((folder / "cache").glob("kernels/*/*"))
     words = ["soft_kite", "--task", "trim", "--samples", cases, *(f"--vary={v}" for v in GEOMETRY)]
     runs = {workers: command(folder, *words, "--workers", workers) for workers in (2, 1)}
     for workers, run in runs.items():
@@ -49,7 +49,7 @@ def trims(folder: Path, cases: int) -> None:
             f"{run['failed']} failed"
         )
     print(f"two cores are {runs[1]['wall'] / runs[2]['wall']:.2f} times as fast as one")
-    new = set((folder / "cache").rglob("*.nb[ci]")) - kernels
+    new = set((folder / "cache").glob("kernels/*/*")) - kernels
     print(f"{len(new)} kernel files are new, beside the {len(kernels)} of one `awe trim`")
     del os.environ["AWE_CACHE_DIR"]
 

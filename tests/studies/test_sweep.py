@@ -10,6 +10,7 @@ import pytest
 import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
+from numba.core import event as numba_events
 from pytest import approx
 
 import awe
@@ -91,11 +92,9 @@ def test_seeds_give_flights_of_their_own():
 
 def test_winds_and_masses_compile_nothing():
     def compiled(system):
-        with numba_events.install_recorder("numba:compile") as recorder:
+        with numba_events.install_recorder("numba:run_pass") as recorder:
             awe.trim(system)
         return len(recorder.buffer)
-
-    from numba.core import event as numba_events
 
     awe.trim(awe.load("soft_kite"))
     vary = {"design.mass": [8, 12], "design.aspect_ratio": [3, 6], "environment.wind.speed": [9]}
