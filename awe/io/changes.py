@@ -25,7 +25,8 @@ def changed(system: SystemStructure, overrides: Mapping[str, Any]) -> SystemStru
     provenance.overrides = {**provenance.overrides, **overrides}
     if any(map(shapes_the_rows, overrides)):
         file = _file_of(system, next(iter(overrides)))
-        return load(file, provenance.overrides, floating=provenance.floating)
+        loaded = load(file, provenance.overrides, floating=provenance.floating)
+        return provenance.rework(loaded) if provenance.rework else loaded
     data = Record(dict(system.spec))
     # Only the blocks that change are read again.
     for block in {spellings(SystemSpec).get(fold(path.split(".")[0])) for path in overrides} & {
@@ -86,7 +87,7 @@ def _as_data(value: Any) -> Any:
 
 def _file_of(system: SystemStructure, path: str) -> Any:
     if system.provenance.opened is None:
-        found = "only a system from a file has variables or a design"
-        remedy = "Name the value by the path of its row."
+        found = "only a system from a file keeps its variables and its design"
+        remedy = "Load it from one, or name the value by the path of its row."
         raise InputError(Problem(Source(path=path), found, remedy))
     return system.provenance.opened

@@ -1,6 +1,7 @@
 """What a user should know about how their input was read."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ class Provenance:
     """The file that was asked for, with the `overrides` and `floating` of `awe.load`."""
     overrides: dict[str, Any] = field(default_factory=dict)
     floating: bool = False
+    rework: Callable[[Any], Any] | None = None
+    """What made this system out of the one that was loaded, and must follow each new loading."""
     files: list[Path] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     """Where the result departs from what a file asks for."""

@@ -205,6 +205,15 @@ def test_trim_angle_depends_on_speed_only_through_weight_and_stretch():
     assert change(**{"materials.dyneema.youngs_modulus": 5e9}) > 0.05
 
 
+def test_a_towed_boat_has_no_trim_until_it_is_moored():
+    with pytest.raises(awe.SolveError, match=r"tows 'boat'.*bodies.boat.type=STATIC"):
+        awe.trim(awe.load("kite_boat"))
+    moored = awe.load("kite_boat", {"bodies.boat.type": "STATIC"})
+    for case in {}, {"elevation": 30}, {"tunnel": True}:
+        on_boat, ashore = (awe.trim(system, **case) for system in (moored, awe.load("soft_kite")))
+        assert on_boat["aero_force_w"] == approx(ashore["aero_force_w"], rel=0.01, abs=1)
+
+
 def test_tunnel_fixes_the_bridle_point():
     point = awe.trim(awe.load("soft_kite"), tunnel=True)
     assert point["apparent_speed"] == approx(8)

@@ -46,7 +46,8 @@ class Case:
         if not (
             wings := [wing for wing in tethered_wings(system) if (wing.pos_w != wing.base_w).any()]
         ):
-            raise _refusal("elevation", "no wing here flies on a tether", "Leave it out.")
+            found = "no wing here flies on a tether from a fixed point"
+            raise _refusal("elevation", found, "Leave it out.")
         azimuth = downwind(system) if self.azimuth is None else math.radians(self.azimuth)
         course = math.radians(90 if self.course is None else self.course)
         return Crosswind(wings[0], math.radians(self.elevation), azimuth, course)

@@ -8,7 +8,7 @@ import numpy as np
 from awe.analysis.channels import Channels
 from awe.analysis.equilibrium.case import Case, steering_of
 from awe.analysis.equilibrium.point import read_channels
-from awe.analysis.equilibrium.posing import groups_of
+from awe.analysis.equilibrium.posing import borne_mass, groups_of
 from awe.analysis.relaxation import Relaxation
 from awe.core.arrays import Floats
 from awe.engine.layout import Task
@@ -55,6 +55,14 @@ class Diagnosis:
             for name in system.points:
                 if group[plan.node[name]] not in held:
                     yield f"nothing holds point {name!r}: no line leads from it to a STATIC point"
+
+        for tether in system.tethers.values() if system.wings else ():
+            body = system.points[tether.points[0]].body
+            if body in system.bodies and group[plan.node[tether.points[0]]] not in held:
+                yield (
+                    f"tether {tether.name!r} tows {body!r}, and a trim is at rest. "
+                    f"Moor it with bodies.{body}.type=STATIC, or simulate it"
+                )
 
     def _wind(self) -> Iterator[str]:
         if self.wings and not self.system.environment.wind.speed:
@@ -113,7 +121,7 @@ class Diagnosis:
         if self.case.elevation is not None or "aero_force_w" not in self._seen:
             return
         system, lift = self.system, self._seen["aero_force_w"].values[:, 2].sum()
-        if lift < (weight := system.mass * system.environment.gravity):
+        if lift < (weight := borne_mass(system) * system.environment.gravity):
             yield f"the wind lifts {lift:,.0f} N, and kite and tether weigh {weight:,.0f} N"
         if (reeling := self.case.reel_speed or 0) < 0:
             yield f"reeling in at {-reeling:g} m/s may pull the kite past the zenith. Reel slower"

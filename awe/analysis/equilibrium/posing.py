@@ -17,9 +17,7 @@ from awe.structure.system import SystemStructure
 def tethered_wings(system: SystemStructure) -> list[Wing]:
     """The wings that fly on lines from a fixed point: of several on one line, the first."""
     plan, group = system.blueprint, groups_of(system)
-    held = {
-        group[plan.node[name]] for name, point in system.points.items() if point.type == "STATIC"
-    }
+    held = {group[plan.node[name]] for name in system.points if plan.is_fixed(name)}
     # A hinged tree is placed by its coordinates, so it starts as it is placed.
     held -= {group[plan.carrier_node[body]] for body in plan.linkage.root_of}
     first: dict[int, Wing] = {}
@@ -31,6 +29,18 @@ def tethered_wings(system: SystemStructure) -> list[Wing]:
         ):
             first.setdefault(own, wing)
     return list(first.values())
+
+
+def borne_mass(system: SystemStructure) -> float:
+    """Of all but what is fixed or floats on a hull."""
+    plan = system.blueprint
+    resting = [
+        body.mass
+        for name, body in system.carriers.items()
+        if body.static or (name in system.bodies and plan.carriers[name].hull)
+    ]
+    resting += [p.mass for p in system.points.values() if p.type == "STATIC" and not p.body]
+    return system.mass - sum(resting)
 
 
 def posed(system: SystemStructure, wing: Wing, radial_w: Floats, nose_w: Floats) -> SystemStructure:

@@ -15,7 +15,7 @@ from awe.analysis.equilibrium.hanging import can_hang, hang
 from awe.analysis.equilibrium.motion import Crosswind, SteadyMotion
 from awe.analysis.equilibrium.newton import solve
 from awe.analysis.equilibrium.point import Trim
-from awe.analysis.equilibrium.posing import posed, tethered_wings
+from awe.analysis.equilibrium.posing import borne_mass, posed, tethered_wings
 from awe.analysis.equilibrium.probe import COUPLING_TOLERANCE
 from awe.analysis.relaxation import Relaxation, soften
 from awe.core.errors import SolveError
@@ -170,8 +170,8 @@ class Search:
         lift = sum(relaxation.pull_of(wing, np.array([0, 0, 1.0]))[0] for wing in wings)
         system = self.system
         in_tethers = {name for tether in system.tethers.values() for name in tether.points[1:-1]}
-        grounded = (p for p in system.points.values() if p.type == "STATIC" or p.name in in_tethers)
-        weight = system.environment.gravity * (system.mass - sum(p.mass for p in grounded))
+        mass = borne_mass(system) - sum(system.points[name].mass for name in in_tethers)
+        weight = system.environment.gravity * mass
         if lift >= weight or not system.tethers:
             return ""
         shortfall = f"the wind lifts the kite with {lift:.4g} N, and it weighs {weight:.4g} N"

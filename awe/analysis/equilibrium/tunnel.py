@@ -1,5 +1,8 @@
 """A kite as in a wind tunnel: fixed at its bridle point, without its tether, in uniform wind."""
 
+from copy import deepcopy
+from dataclasses import replace
+
 from awe.core.errors import InputError, Problem, Source
 from awe.structure.system import SystemStructure
 
@@ -13,6 +16,8 @@ def in_tunnel(system: SystemStructure) -> SystemStructure:
         raise InputError(Problem(Source(path="tunnel"), found, remedy))
     gone = {name for tether in tethers for name in tether.points[:-1]}
     cut = {name for tether in tethers for name in tether.segments}
+    towed = {system.points[name].body for name in gone} & system.bodies.keys()
+    gone |= {name for name, point in system.points.items() if point.body in towed}
     points = [
         row.replace(type="STATIC" if row.name in ends else row.type, transform=None)
         for row in spec.points
@@ -22,14 +27,17 @@ def in_tunnel(system: SystemStructure) -> SystemStructure:
     return SystemStructure(
         spec.replace(
             mirror=False,
-            environment=spec.environment.replace(wind=wind),
+            environment=spec.environment.replace(wind=wind, sea=None),
             points=tuple(row.replace(mirror=None) for row in points),
             segments=tuple(
                 row.replace(mirror=None) for row in spec.segments if row.name not in cut
             ),
             wings=tuple(row.replace(transform=None) for row in spec.wings),
+            bodies=tuple(row for row in spec.bodies if row.name not in towed),
+            plugins=(),
             tethers=(),
             winches=(),
             transforms=(),
-        )
+        ),
+        provenance=replace(deepcopy(system.provenance), rework=in_tunnel),
     )
