@@ -35,7 +35,7 @@ def check(file: common.File, changes: common.Set = None, json: common.Json = Fal
     if len(carriers) > _MOST_SHOWN:
         print(f"... and {len(carriers) - _MOST_SHOWN} more, which --json lists.\n")
     _list("Files used", _files(data["files"]))
-    _list("Defaults used", [f"{text} ({count}×)" for text, count in data["defaults"].items()])
+    _list("Defaults used", [text + f" ({n}×)" * (n > 1) for text, n in data["defaults"].items()])
     _list("Unused keys", [f"{name}: {', '.join(keys)}" for name, keys in data["unused"].items()])
     _list("Notices", data["notices"])
     found = [f"{f['at']}: {f['message']}".removeprefix(": ") for f in data["findings"]]

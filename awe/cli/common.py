@@ -97,6 +97,11 @@ def load_system(file: str, assignments: list[str] | None) -> "SystemStructure":
     return load(file, overrides=parse_assignments(assignments))
 
 
+def print_written(*paths: Path | None) -> None:
+    if written := [str(path) for path in paths if path]:
+        print(f"Wrote {', '.join(written)}.")
+
+
 def print_json(data: Mapping[str, Any]) -> None:
     """Print strict JSON: arrays become lists, and a number that is not finite becomes null."""
     print(json.dumps(_jsonable(data), allow_nan=False))

@@ -66,3 +66,4 @@ def loads(
         print(f"The tapes of actuator {name!r} pull {force:,.1f} N.")
     if lines["margin"].isna().all():
         print("For margins, give the lines a 'tensile_strength' or a 'breaking_load'.")
+    common.print_written(output, cut_list)

@@ -65,3 +65,4 @@ def modes(
             f"Turn-rate gain {turn.gain:.3g} rad/m. The tightest turn has a radius of "
             f"{turn.radius:.3g} m, at steering {turn.steering:.3g}; {turn.limited_by} limits it."
         )
+    common.print_written(output)

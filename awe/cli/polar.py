@@ -197,5 +197,4 @@ def _print(
     if changes:
         print("Largest difference from the finest mesh:")
         print(text(type(table)(changes)))
-    if written:
-        print(f"Wrote {', '.join(map(str, written))}.")
+    common.print_written(*written)

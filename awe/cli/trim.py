@@ -82,6 +82,7 @@ def trim(
     print("\n".join(_report(point, summary)))
     if slopes is not None:
         print(f"\nDerivatives\n{_as_text(_table(slopes, 'input').T)}")
+    common.print_written(output)
 
 
 def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, json: bool) -> None:
@@ -115,6 +116,7 @@ def _vary(system: Any, case: dict[str, Any], vary: str, output: Path | None, jso
         print(_as_text(table.drop(columns="reason")))
         if branch.limit == branch.limit:
             print(f"The branch ends at {branch.along} = {branch.limit:.5g}.")
+        common.print_written(output)
     if failed:
         first = table["reason"][table["status"] == "failed"].iloc[0]
         common.note(f"{failed} of {len(table)} failed. The first: {first}")

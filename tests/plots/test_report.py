@@ -101,7 +101,7 @@ def test_a_run_plays_without_its_system(marked_flight):
 def test_a_pumping_run_has_its_cycles_and_phases():
     run = awe.simulate(awe.load("pumping_cycle"), cycles=1, sample=0.5)
     report = awe.report(run, parts=["summary", "series"])
-    assert f"cycles {run.cycle_electrical_power.item() / 1e3:.4g} kW" in text_of(report)
+    assert f"first cycle {run.cycle_electrical_power.item() / 1e3:.4g} kW" in text_of(report)
     ((start, end),) = scene_of(report)["bands"]
     assert end - start == pytest.approx(run.cycle_reel_out_time.item(), abs=0.5)
 

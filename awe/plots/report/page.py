@@ -62,7 +62,7 @@ def compose(title: str, contents: Contents, progress: Callable[[str], None] | No
     sections = []
     for number, part in enumerate(contents.parts, 1):
         if progress:
-            progress(f"part {number} of {len(contents.parts)}")
+            progress(f"Writing part {number} of {len(contents.parts)}")
         heading = element("h2", part.title)
         sections.append(element("section", heading, *_made(part, gaps), id=part.name))
     title = printable(title)

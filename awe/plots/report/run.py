@@ -85,9 +85,11 @@ def run_figures(run: "xr.Dataset", system: SystemStructure | None) -> dict[str, 
 
     figures = {"Simulated time": quantity(np.ptp(time), "s")}
     if run.sizes.get("cycle"):
-        power = np.average(run.cycle_electrical_power, weights=run.cycle_duration)
+        first = int(run.sizes["cycle"] > 1)  # which starts from rest, and is not typical
+        power = np.average(run.cycle_electrical_power[first:], weights=run.cycle_duration[first:])
         figures["Complete cycles"] = f"{run.sizes['cycle']:,}"
-        figures["Mean electrical power of the cycles"] = quantity(power, "W")
+        which = "after the first cycle" if first else "of the first cycle"
+        figures[f"Mean electrical power {which}"] = quantity(power, "W")
     elif "electrical_power" in run:
         power = mean(run.electrical_power.values.sum(axis=1))
         figures["Mean electrical power"] = quantity(power, "W")
