@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Items, Record
 from awe.io.documents import rename
-from awe.io.neuralfoil import neuralfoil_polars
+from awe.io.neuralfoil import is_shape, neuralfoil_polars
 from awe.io.polars import read_flap_tables, read_polars
 from awe.io.tables import table_rows
 from awe.io.yaml_reader import read_yaml
@@ -39,7 +39,7 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
     files = [] if files is None else files
     if isinstance(aero, Aero):
         surfaces = tuple(read_aero(other, files) for other in aero.surfaces)
-        plates = [p.replace(airfoil=_read_own_airfoil(p, files)) for p in aero.plates]
+        plates = [p.replace(airfoil=read_own_airfoil(p, files)) for p in aero.plates]
         aero = aero.replace(surfaces=surfaces, plates=tuple(plates))
     if aero.geometry:
         path = _path(aero, "geometry", files)
@@ -48,7 +48,7 @@ def read_aero(aero: S, files: list[Path] | None = None) -> S:
         airfoils = {airfoil.name: airfoil for airfoil in (*given.airfoils, *aero.airfoils)}
         aero = aero.replace(geometry=None, sections=given.sections, airfoils=[*airfoils.values()])
     if aero.airfoil:
-        return aero.replace(airfoil=_read_own_airfoil(aero, files), airfoils=())
+        return aero.replace(airfoil=read_own_airfoil(aero, files), airfoils=())
     return aero.replace(airfoils=_read_airfoils(aero.airfoils, files))
 
 
@@ -128,7 +128,7 @@ def _path(spec: Spec, key: str, files: list[Path]) -> Path:
     return path
 
 
-def _read_own_airfoil(owner: Any, files: list[Path]) -> Airfoil:
+def read_own_airfoil(owner: Any, files: list[Path]) -> Airfoil:
     airfoil, at = owner.airfoil, owner.at("airfoil")
     if airfoil.file and at.file and not airfoil.source.file:  # a bare path has no place of its own
         airfoil = validate(Airfoil, Record({"file": airfoil.file}, (at.file, at.line), at.path))
@@ -149,7 +149,7 @@ def _read_airfoils(airfoils: Iterable[Airfoil], files: list[Path]) -> tuple[Airf
 
 
 def _read_airfoil(airfoil: Airfoil, files: list[Path]) -> Airfoil:
-    if airfoil.type == "neuralfoil":
+    if airfoil.type == "neuralfoil" or (airfoil.file and is_shape(_path(airfoil, "file", files))):
         polars = neuralfoil_polars(airfoil, _path(airfoil, "file", files))
     elif airfoil.cl_file:
         keys = [key for key in ("cl_file", "cd_file", "cm_file") if getattr(airfoil, key)]

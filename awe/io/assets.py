@@ -1,5 +1,6 @@
 """Read the files that a spec names, so that the spec stands on its own."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +10,31 @@ from awe.core.located import Record
 from awe.core.rotations import matrix_of
 from awe.io import surfplan
 from awe.io.aero import read_aero
+from awe.io.design.expand import expand
 from awe.io.magnetic import read_magnetic_model
-from awe.io.meshes import MESH_SUFFIXES, read_triangles
+from awe.io.merge import merge, stamped
+from awe.io.meshes import MESH_SUFFIXES, doubts_about, read_chords, read_triangles
+from awe.io.surfplan import SURFPLAN_SUFFIXES
+from awe.io.text import path_of
 from awe.io.wind import read_wind
 from awe.spec.aero import Aero, LiftingSurface
 from awe.spec.bodies import Body, Wing
+from awe.spec.design import Design
 from awe.spec.mesh import Mesh
 from awe.spec.provenance import Provenance
 from awe.spec.system import SystemSpec
 from awe.spec.validation import validate
 from awe.structure.mass import of_triangles
-from awe.structure.slicing import slice_wing
 
-SURFPLAN_SUFFIXES = (".txt",)
-_SLICES = 41
+
+def with_design(blocks: Mapping[str, Any], provenance: Provenance) -> Record:
+    """Blocks that were given in code, over the rows that their `design` generates."""
+    rest = stamped(dict(blocks), (None, None))
+    if (design := rest.pop("design")) is None:
+        return rest
+    if isinstance(design, Record):
+        design.path = "design"
+    return merge(expand(validate(Design, design), provenance), rest, SystemSpec)
 
 
 def read_assets(spec: SystemSpec, provenance: Provenance) -> SystemSpec:
@@ -48,40 +60,49 @@ def _read_files(row: Wing | Body, provenance: Provenance) -> Wing | Body:
     mesh_path = corners = None
     if row.mesh:
         at = row.mesh.at("file") if row.mesh.at("file").file else row.at("mesh")
-        mesh_path = _path(row.mesh.file, at)
+        mesh_path = path_of(row.mesh.file, at)
         corners = read_triangles(mesh_path, row.mesh, at)
         provenance.use(mesh_path)
         provenance.triangles[row.name] = corners
+        if isinstance(row, Wing) and not row.aero and mesh_path == Path(at.file or ""):
+            _explain_bare(row.name, row.mesh, corners, at, provenance)
     if isinstance(row, Wing) and (aero := row.aero):
         at = aero.at("geometry")
-        path = _path(aero.geometry, at) if aero.geometry else None
+        path = path_of(aero.geometry, at) if aero.geometry else None
         if path and path.suffix.lower() in SURFPLAN_SUFFIXES:
             aero = _with_shape(aero, surfplan.read_sections(path, at, not aero.airfoil, provenance))
         elif path and path.suffix.lower() in MESH_SUFFIXES:
             frame = row.mesh.replace(solid=False) if row.mesh else Mesh(file=str(path))
-            aero = _sliced(aero, read_triangles(path, frame, at), at)
+            aero = _sliced(
+                aero, read_chords(read_triangles(path, frame, at), frame, at, provenance), at
+            )
             provenance.use(path)
-        elif corners is not None and row.rigid and not (path or aero.sections):
-            aero = _sliced(aero, corners, row.at("mesh"))
+        elif row.mesh and corners is not None and row.rigid and not (path or aero.sections):
+            at = row.at("mesh")
+            aero = _sliced(aero, read_chords(corners, row.mesh, at, provenance), at)
         row = row.replace(aero=read_aero(aero, provenance.files))
     if row.mesh and mesh_path and corners is not None:
         row = _with_mass_of(row, row.mesh, corners, mesh_path.name, provenance)
     return row
 
 
-def _path(written: str, at: Source) -> Path:
-    """A path counts from the folder of the file in which it was written."""
-    return Path(at.file or "").parent / written.replace("\\", "/")
+def _explain_bare(
+    wing: str, mesh: Mesh, corners: Floats, at: Source, provenance: Provenance
+) -> None:
+    """Of a mesh that was opened by itself."""
+    provenance.notice(
+        f"A mesh is taken in metres, with x aft and z up, as a shell of 1 kg/m². Under "
+        f"wings.{wing}, set mesh.unit, mesh.axes or mass to change that, and aero.airfoil to "
+        "slice it into sections. To fly it, make it the 'shape' of a 'design'."
+    )
+    for key, doubt in doubts_about(corners, mesh, at):
+        if key not in mesh.model_fields_set:
+            provenance.notice(f"{at.file}: {doubt.found}. {doubt.remedy}")
 
 
-def _sliced(aero: Aero, corners: Floats, at: Source) -> Aero:
-    try:
-        le, te = slice_wing(corners, _SLICES)
-    except ValueError as error:
-        remedy = "Set the mesh's 'axes' so that x runs aft and y along one unbroken span."
-        raise InputError(Problem(at, f"the mesh cannot be sliced: {error}", remedy)) from None
+def _sliced(aero: Aero, edges: tuple[Floats, Floats], at: Source) -> Aero:
     place = at.file, at.line
-    sections = [Record({"le": a, "te": b}, place, at.path) for a, b in zip(le, te, strict=True)]
+    sections = [Record({"le": a, "te": b}, place, at.path) for a, b in zip(*edges, strict=True)]
     return _with_shape(aero, Record({"sections": sections}, place))
 
 

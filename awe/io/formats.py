@@ -7,8 +7,8 @@ from pathlib import Path
 from awe.core.errors import InputError, Problem, Source
 from awe.core.located import Items, Record
 from awe.io import node_lists, stokesim, surfplan, symbolic_awe, tudelft
-from awe.io.assets import SURFPLAN_SUFFIXES
 from awe.io.meshes import MESH_SUFFIXES
+from awe.io.surfplan import SURFPLAN_SUFFIXES
 from awe.io.symbolic_awe_project import structure_file_of
 from awe.io.urdf import URDF_SUFFIXES, read_urdf
 from awe.io.variables import Variables
@@ -44,11 +44,6 @@ def open_document(path: Path, at: Source | None, provenance: Provenance) -> tupl
     provenance.use(path)
     place = str(path), None
     if path.suffix.lower() in MESH_SUFFIXES:
-        provenance.notice(
-            f"A mesh is taken in metres, with x aft and z up, as a shell of 1 kg/m². Under "
-            f"wings.{LONE_WING}, set mesh.unit, mesh.axes or mass to change that, and "
-            "aero.airfoil to slice it into sections."
-        )
         mesh = Record({"file": path.name, "area_density": 1}, place)
         return _lone_wing(path, mesh=mesh), Format("mesh")
     if path.suffix.lower() in SURFPLAN_SUFFIXES:

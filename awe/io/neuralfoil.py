@@ -31,6 +31,14 @@ def neuralfoil_polars(airfoil: Airfoil, path: Path) -> list[Polar]:
     return polars
 
 
+def is_shape(path: Path) -> bool:
+    """Whether this is a `.dat` file of coordinates, and not a polar."""
+    try:
+        return path.suffix.lower() == ".dat" and len(read_shape(path)) > 0
+    except InputError:
+        return False
+
+
 def read_shape(path: Path, at: Source | None = None) -> Floats:
     """The points of a Selig or Lednicer `.dat` file, from the trailing edge over the top."""
     points: list[list[float]] = []

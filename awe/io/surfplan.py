@@ -14,6 +14,7 @@ from awe.core.located import Items, Record
 from awe.io.text import read_text
 from awe.spec.provenance import Provenance
 
+SURFPLAN_SUFFIXES = (".txt",)
 Vector = tuple[float, float, float]
 
 _RIBS, _TIPS = "3d rib positions", "3d curved wingtip positions"

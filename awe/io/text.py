@@ -39,3 +39,8 @@ def read_text(path: Path, at: Source | None = None, errors: str = "strict") -> s
         place = Source(str(path), data.count(b"\n", 0, error.start) + 1)
         found = "this is not UTF-8 or UTF-16 text"
         raise InputError(Problem(place, found, "Save the file as UTF-8.")) from None
+
+
+def path_of(written: str, at: Source) -> Path:
+    """A path counts from the folder of the file in which it was written."""
+    return Path(at.file or "").parent / written.replace("\\", "/")

@@ -1,5 +1,6 @@
 """Open the wing of any supported file for aerodynamic analysis."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -15,11 +16,14 @@ from awe.core.errors import InputError, Problem, Source, suggest
 from awe.core.located import Record
 from awe.io.aero import geometry_as_aero, is_aero_geometry, read_aero
 from awe.io.bundled import locate
+from awe.io.formats import LONE_WING
 from awe.io.load import load
 from awe.io.merge import assign
+from awe.io.meshes import MESH_SUFFIXES
+from awe.io.surfplan import SURFPLAN_SUFFIXES
 from awe.io.yaml_reader import read_yaml
 from awe.spec.aero import MAX_PANELS, Aero
-from awe.spec.base import fold
+from awe.spec.base import fold, spellings
 from awe.spec.dump import document_text, to_data
 from awe.spec.validation import validate
 from awe.structure.system import SystemStructure
@@ -58,6 +62,8 @@ def load_wing(
     source: Any = _open(file, overrides or {}) if isinstance(file, str | Path) else file
     if isinstance(source, SystemStructure):
         airframe = _of_system(source, wing, bridle)
+        for notice in source.notices if source is not file else ():  # the caller cannot see them
+            logging.getLogger("awe").warning("Notice: %s", notice)
     elif wing or bridle:
         found, remedy = "this is a wing alone, without names or lines", "Open the whole system."
         raise InputError(Problem(Source(path="wing" if wing else "bridle"), found, remedy))
@@ -90,7 +96,17 @@ def _open(file: str | Path, overrides: Mapping[str, Any]) -> Mapping[str, Any] |
     if isinstance(document, Record) and [*map(fold, document)] == ["aero"]:
         (aero,) = document.values()
         return aero if isinstance(aero, Mapping) else document
+    if path.suffix.lower() in (*MESH_SUFFIXES, *SURFPLAN_SUFFIXES):
+        overrides = {_in_lone_wing(dotted): value for dotted, value in overrides.items()}
     return load(file, overrides)
+
+
+def _in_lone_wing(dotted: str) -> str:
+    """The keys of a wing alone, and those of its `aero`, need no path."""
+    key = fold(dotted.partition(".")[0])
+    if key in spellings(Aero):
+        return f"wings.{LONE_WING}.aero.{dotted}"
+    return f"wings.{LONE_WING}.{dotted}" if key in ("mesh", "aero") else dotted
 
 
 def _in_aero(dotted: str) -> str:
@@ -106,7 +122,7 @@ def _aero_of(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> Aero:
 def _of_system(system: SystemStructure, name: str | None, bridle: bool) -> Airframe:
     wings = {key: wing for key, wing in system.wings.items() if wing.surface_b}
     if not wings:
-        remedy = " ".join(system.notices) or "Give a wing its 'aero'."
+        remedy = "\n  ".join(system.notices) or "Give a wing its 'aero'."
         raise InputError(Problem(Source(system.spec.source.file), "no wing has panels", remedy))
     if name is not None and (name := str(name)) not in wings:
         found = f"no wing with panels is named {name!r}"

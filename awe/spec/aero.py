@@ -28,7 +28,7 @@ def _read_airfoil(value: Any) -> Any:
 
 
 AnyAirfoil = Annotated[Airfoil, BeforeValidator(_read_airfoil)]
-"""A mapping, or in short a polar file, `inviscid` or `flat_plate`."""
+"""A mapping, or in short a polar file, a `.dat` shape, `inviscid` or `flat_plate`."""
 
 
 def _read_switch(value: Any) -> Any:

@@ -8,10 +8,14 @@ from pydantic import BeforeValidator, Field, WrapSerializer, model_validator
 from awe.core.located import Record
 from awe.spec.aero import MAX_PANELS, AnyAirfoil
 from awe.spec.base import Spec, Unit, refusal
+from awe.spec.mesh import Mesh
 
 MAX_RIBS = 201
 _MOST_VALUES = MAX_RIBS // 2 + 1
 _LEAST_BAYS = 3
+_DRAWN_BAYS = 12
+"""In each half of a rigid wing that has a `shape`."""
+_KEYS_OF_OUTLINE = ("aspect_ratio", "arch", "taper", "sweep", "twist", "planform")
 
 
 def _read_spanwise(value: Any) -> Any:
@@ -71,8 +75,10 @@ class Design(Spec):
 
     type: Literal["particle", "rigid"] = "particle"
     """A soft wing of free points, or one rigid body."""
-    area: Annotated[float, Field(ge=0.01, le=10_000), Unit("m2")]
-    """Laid flat."""
+    shape: Mesh | None = None
+    """The wing [as you drew it](from-cad.md): a mesh, a SurfPlan export or an aero geometry."""
+    area: Annotated[float, Field(ge=0.01, le=10_000), Unit("m2")] | None = None
+    """Laid flat. Required without a `shape`; with one, it scales that."""
     aspect_ratio: Annotated[float, Field(ge=1, le=50), Unit()] | None = None
     """The flat span squared, over the area."""
     arch: Annotated[tuple[_Arch, ...], *_SPANWISE] | None = None
@@ -96,7 +102,7 @@ class Design(Spec):
     tow_point: Annotated[float, Field(ge=-5, le=5), Unit()] | None = None
     """Where the control unit hangs, in mean chords behind the mean leading edge. Aft powers up.
 
-    Unset: where the generic airfoil meets the air at about 8°.
+    Unset: where the wing meets the air at about 8°.
     """
     mass: _Mass | None = None
     """Of the wing. Unset: in proportion to the area."""
@@ -116,6 +122,12 @@ class Design(Spec):
         return self.type == "rigid"
 
     @property
+    def flat_area(self) -> float:
+        """The `area`, once it is known."""
+        assert self.area
+        return self.area
+
+    @property
     def written(self) -> Record:
         """As it was typed, with the place of each key."""
         return self._written  # type: ignore[attr-defined]
@@ -127,6 +139,8 @@ class Design(Spec):
             return self.ribs
         if self.ribs:
             count = int(self.ribs[0])
+        elif self.shape and self.rigid:
+            count = 2 * min(_DRAWN_BAYS, max(1, (self.panels or MAX_PANELS) // 2)) + 1
         else:  # so that every value of the longest list lands on a rib or bay of its own
             bays = max(1, *self._bays_listed().values())
             count = 2 * bays * -(-_LEAST_BAYS // bays) + 1
@@ -136,6 +150,15 @@ class Design(Spec):
         """By key: the bays in each half that its list needs."""
         on_ribs = {"arch": False, "sweep": False, "taper": True, "twist": True}
         return {key: len(getattr(self, key) or ()) - on_ribs[key] for key in on_ribs}
+
+    @model_validator(mode="after")
+    def _has_one_outline(self) -> Self:
+        if not (self.area or self.shape):
+            raise refusal("'area' is missing", "Add it, or give the 'shape' of a drawn wing.")
+        for key in _KEYS_OF_OUTLINE if self.shape else ():
+            if getattr(self, key) is not None:
+                raise refusal(f"the 'shape' already gives the {key!r}", "Remove one of them.", key)
+        return self
 
     @model_validator(mode="after")
     def _check_ribs(self) -> Self:

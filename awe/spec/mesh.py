@@ -65,6 +65,11 @@ class Mesh(Spec):
             raise refusal("these axes would mirror the mesh", "Change the sign of one of them.")
         return axes
 
+    def turned(self, turn: Floats) -> tuple[str, ...]:
+        """The `axes` that would turn it further, by right angles."""
+        rows = turn @ _rotation(self.axes)
+        return tuple("-" * int(row.sum() < 0) + "xyz"[abs(row).argmax()] for row in rows)
+
     def to_cad(self, vertices: Floats) -> Floats:
         return self.unit * vertices @ _rotation(self.axes).T + self.offset
 

@@ -14,7 +14,7 @@ def slice_wing(corners: Floats, count: int) -> tuple[Floats, Floats]:
     Each cut holds the x direction and stands across the arc that best fits the front view, so the
     tips of an arched wing are cut as squarely as its middle. Raises ValueError at a gap.
     """
-    starts, ends = corners.reshape(-1, 3), np.roll(corners, 1, axis=1).reshape(-1, 3)
+    starts = corners.reshape(-1, 3)
     pivot = _centre_of_arch(corners)
     middle = corners.mean(axis=(0, 1))[1:]
     if pivot is None:
@@ -31,16 +31,21 @@ def slice_wing(corners: Floats, count: int) -> tuple[Floats, Floats]:
         else:
             outward = np.array([np.sin(place), up * np.cos(place)])
             on_plane, normal = pivot, np.array([outward[1], -outward[0]])
-        a, b = ((points[:, 1:] - on_plane) @ normal for points in (starts, ends))
-        crosses = (a > 0) != (b > 0)
-        share = (a[crosses] / (a[crosses] - b[crosses]))[:, None]
-        cut = starts[crosses] + share * (ends[crosses] - starts[crosses])
+        cut = cut_through(corners, (corners[..., 1:] - on_plane) @ normal)
         cut = cut[(cut[:, 1:] - on_plane) @ outward >= 0]
         if not len(cut) or not np.ptp(cut[:, 0]):
             raise ValueError(f"cut {len(edges) + 1} of {count} meets no surface")
-        edges.append([_extreme(cut, -cut[:, 0]), _extreme(cut, cut[:, 0])])
+        edges.append([extreme(cut, -cut[:, 0]), extreme(cut, cut[:, 0])])
     le, te = np.array(edges).transpose(1, 0, 2)
     return le, te
+
+
+def cut_through(corners: Floats, offsets: Floats) -> Floats:
+    """Where the triangles' edges cross the plane from which their corners have these offsets."""
+    ends, end_offsets = np.roll(corners, 1, axis=1), np.roll(offsets, 1, axis=1)
+    crosses = (offsets > 0) != (end_offsets > 0)
+    share = offsets[crosses] / (offsets - end_offsets)[crosses]
+    return corners[crosses] + share[:, None] * (ends - corners)[crosses]
 
 
 def _centre_of_arch(corners: Floats) -> Floats | None:
@@ -59,7 +64,7 @@ def _centre_of_arch(corners: Floats) -> Floats | None:
     return mean + np.array([-tilt, 1]) / (2 * bend)
 
 
-def _extreme(cut: Floats, reach: Floats) -> Floats:
+def extreme(cut: Floats, reach: Floats) -> Floats:
     """The point that reaches farthest, or the middle of a blunt edge."""
     edge = cut[reach >= reach.max() - 1e-6 * np.ptp(reach)]
     return (edge.min(axis=0) + edge.max(axis=0)) / 2

@@ -48,11 +48,13 @@ class SystemStructure:
         provenance: Provenance | None = None,
         **blocks: Any,
     ) -> None:
-        from awe.io.assets import read_assets  # rows given in code may name files too
+        from awe.io.assets import read_assets, with_design  # rows given in code may name files too
 
         self.provenance = provenance = provenance or Provenance()
         if blocks or spec is None:
             spec = {**dict(spec or {}), **blocks}
+        if isinstance(spec, Mapping) and "design" in spec:
+            spec = with_design(spec, provenance)
         self.spec = read_assets(checked_spec(spec), provenance)
         self.blueprint = plan = Blueprint(self.spec)
         if not plan.nodes:

@@ -1,5 +1,6 @@
 """The parametric kite: its geometry, how files and overrides change it, and that it flies."""
 
+import json
 import runpy
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import awe
+from awe.io.bundled import DATA
 from awe.io.changes import changed, input_value
 from awe.io.load import load_text
 from awe.spec.schema import json_schema
@@ -224,6 +226,34 @@ def test_a_design_needs_its_area_and_an_override_needs_a_design(write):
             awe.load(write(f"design: {block}"))
     with pytest.raises(awe.InputError, match="has no 'design' block"):
         awe.load("pendulum", {"design.area": 9})
+
+
+def test_a_design_in_code_is_that_of_a_file(write):
+    blocks = {"design": {"area": 12, "twist": -2}, "tethers": [{"name": "main", "length": 90}]}
+    system = awe.SystemStructure(**blocks)
+    assert system.to_yaml() == awe.load(write(json.dumps(blocks))).to_yaml()
+    assert system.tethers["main"].length == 90
+    with pytest.raises(awe.InputError, match=r"design.aspect_ration.*\n.*'aspect_ratio'"):
+        awe.SystemStructure(design={"area": 12, "aspect_ration": 5})
+
+
+@pytest.mark.parametrize("airfoil", ["inviscid", str(DATA / "ram_air_section.csv")])
+def test_the_usual_tow_point_allows_for_the_airfoil(site, airfoil):
+    system = awe.load(site, {"design": {"type": "rigid", "area": 20, "airfoil": airfoil}})
+    assert awe.trim(system).value("alpha") == approx(8, abs=0.6)
+
+
+def test_a_stubby_unswept_rigid_wing_pumps(site):
+    design = {"type": "rigid", "area": 17, "aspect_ratio": 4.7, "sweep": 0, "planform": "elliptic"}
+    system = awe.load(site, {"design": design, "control.mode": "pumping"})
+    assert awe.simulate(system, 30).status == "ok"
+
+
+def test_a_key_of_the_design_can_be_freed_in_the_tunnel():
+    point = awe.trim(awe.load("soft_kite"), tunnel=True, hold={"alpha": 7}, free="design.tow_point")
+    again = awe.trim(awe.load("soft_kite", point.inputs), tunnel=True)
+    assert again.value("alpha") == approx(7, abs=1e-4)
+    assert not point.system.tethers
 
 
 def test_the_schema_knows_the_block():

@@ -127,6 +127,14 @@ def test_without_neuralfoil_the_extra_is_named(shaped_wing, monkeypatch):
         awe.load_wing(shaped_wing)
 
 
+def test_a_dat_file_is_a_shape_or_a_polar_by_what_it_holds(shaped_wing, monkeypatch, write):
+    monkeypatch.setitem(sys.modules, "neuralfoil", None)
+    with pytest.raises(awe.InputError, match="needs NeuralFoil"):
+        awe.load_wing(shaped_wing | {"airfoil": shaped_wing["airfoil"]["file"]})
+    wing = awe.load_wing(shaped_wing | {"airfoil": str(write(CLEAN, "polar.dat"))})
+    assert awe.polar(wing, 0).CL.item() == pytest.approx(0.1, abs=0.01)
+
+
 def test_neuralfoil_polars_are_cached(shaped_wing, monkeypatch):
     pytest.importorskip("neuralfoil")
     polar = awe.polar(shaped_wing, 4, speed=[3, 30])

@@ -9,13 +9,17 @@ import numpy as np
 
 from awe.core.errors import InputError, Problem
 from awe.core.located import Record
+from awe.io.aero import read_own_airfoil
 from awe.io.bundled import DATA
 from awe.io.design import particle, rigid
+from awe.io.design.drawing import Drawing, read_drawing
 from awe.io.design.outline import Outline, outline_of
 from awe.io.design.rows import CONTROL_UNIT, ROPE, WING, Rows, rounded
 from awe.io.merge import stamped
+from awe.spec.airfoil import Airfoil
 from awe.spec.base import Spec
 from awe.spec.design import Design
+from awe.spec.dump import to_data
 from awe.spec.provenance import Provenance
 
 S = TypeVar("S", bound=Spec)
@@ -23,35 +27,47 @@ S = TypeVar("S", bound=Spec)
 _USUAL_PANELS = 24
 _INDUCED_GLIDE_ANGLE = math.radians(17)
 """At an aspect ratio of one."""
+_MEAN_ALPHA = math.radians(7)
+"""Over the span of an arched wing whose centre meets the air at 8°."""
+_LEAST_LIFT = 0.2
 _LOWEST_RIB = 0.02
 """Above the control unit, in spans."""
 
 
 def completed(design: Design) -> Design:
-    """With a value for every key that is unset, but for the airfoil."""
+    """With a value for every key that is unset and applies, but for the airfoil."""
+    return _completed(design, read_drawing(design, Provenance()) if design.shape else None)[0]
 
+
+def _completed(design: Design, drawing: Drawing | None) -> tuple[Design, Outline]:
     def by_type(soft: Any, stiff: Any) -> Any:
         return stiff if design.rigid else soft
 
-    area, size = design.area, math.sqrt(design.area)
+    if drawing:
+        design, outline = _filled(design, area=drawing.area, mass=drawing.mass), drawing.outline
+    else:
+        design = _filled(
+            design,
+            aspect_ratio=by_type(4.5, 7.0),
+            arch=(math.radians(by_type(60, 55)),),
+            taper=(by_type(0.55, 0.5),),
+            sweep=(math.radians(by_type(5, 8)),),
+            twist=(0.0,),
+            planform=by_type("elliptic", "straight"),
+        )
+        outline = outline_of(design)
+    area, size = design.flat_area, math.sqrt(design.flat_area)
     design = _filled(
         design,
-        aspect_ratio=by_type(4.5, 7.0),
-        arch=(math.radians(by_type(60, 55)),),
-        taper=(by_type(0.55, 0.5),),
-        sweep=(math.radians(by_type(5, 8)),),
-        twist=(0.0,),
-        planform=by_type("elliptic", "straight"),
         mass=by_type(0.4, 0.63) * area,
-        balance=by_type(None, 0.35),
+        balance=None if drawing and drawing.mesh else by_type(None, 0.35),
         control_unit_mass=by_type(0.4, 0.24) * area,
     )
-    outline = outline_of(design)
     bridle = _filled(
         design.bridle,
         layout=by_type("pulleys", "three_lines"),
         height=by_type(_height_for(outline), 0.85),
-        steered_span=by_type(0.5, 0.6),
+        steered_span=by_type(0.5, 0.8),
         knots=by_type(0.45, None),
         diameter_mm=by_type(0.6 * size, None),
     )
@@ -60,16 +76,19 @@ def completed(design: Design) -> Design:
     )
     design = design.replace(bridle=bridle, tether=tether)
     fin = by_type(None, 0.03 if any(design.arch or ()) else 0.0)
-    design = _filled(design, fin=fin, tow_point=_tow_point_for(design, outline))
+    design = _filled(design, fin=fin)
+    if design.tow_point is None:
+        design = design.replace(tow_point=_tow_point_for(design, outline))
     steering, depower = by_type(particle, rigid).usual_travels(design, _hung(design, outline))
     panels = outline.bays * max(1, round(_USUAL_PANELS / outline.bays))
-    return _filled(design, steering=float(steering), depower=float(depower), panels=panels)
+    return _filled(design, steering=float(steering), depower=float(depower), panels=panels), outline
 
 
 def expand(written: Design, provenance: Provenance) -> Record:
     """The rows of the kite, its tether, winch and autopilot, each placed at the design's line."""
-    design, rows = completed(written), Rows()
-    outline = _hung(design, outline_of(design))
+    drawing = read_drawing(written, provenance) if written.shape else None
+    (design, centred), rows = _completed(written, drawing), Rows()
+    outline = _hung(design, centred)
     _refuse_folded(design, outline)
     provenance.defaults.update(_defaults_used(written, design, "design"))
     (rigid.rigid_wing if design.rigid else particle.particle_wing)(design, outline, rows)
@@ -81,11 +100,15 @@ def expand(written: Design, provenance: Provenance) -> Record:
     document["control"].path = "control"
     aero = document["wings"][0]["aero"]
     aero.path, aero.places["panels"] = f"wings.{WING}.aero", design.written.place_of("panels")
+    if drawing and drawing.mesh and design.rigid:
+        offset = drawing.mesh.offset + outline.le[0] - centred.le[0]
+        mesh = to_data(drawing.mesh.replace(offset=tuple(offset.tolist())))
+        place = design.written.place_of("shape")
+        document["wings"][0].put("mesh", stamped(mesh, place), place)
     if design.airfoil:  # as it is written, since its files count from there
         aero.take("airfoil", design.written)
     else:
-        generic = "rigid_wing_section.csv" if design.rigid else "tube_kite_section.csv"
-        aero["airfoil"] = str(DATA / generic)
+        aero["airfoil"] = _generic_airfoil(design)
     return document
 
 
@@ -94,14 +117,15 @@ def _filled(spec: S, **usual: Any) -> S:
 
 
 def _defaults_used(written: Spec, complete: Spec, path: str) -> Iterator[str]:
-    typed = complete.model_dump(exclude={"airfoil"})
+    typed = complete.model_dump(exclude={"airfoil", "shape"})
     for key, value in typed.items():
         if isinstance(value, dict):
             yield from _defaults_used(
                 getattr(written, key), getattr(complete, key), f"{path}.{key}"
             )
         elif value is not None and getattr(written, key) is None:
-            yield f"{path}: {key} {value if isinstance(value, str) else format(value, '.4g')}"
+            text = value if isinstance(value, str) else format(value, ".4g")
+            yield f"{path}: {key} {text}"
 
 
 def _hung(design: Design, outline: Outline) -> Outline:
@@ -120,12 +144,37 @@ def _tow_point_for(design: Design, outline: Outline) -> float:
     """For an angle of attack of 8°. The pull leans forward by that less the glide angle.
 
     The glide angle is a fit to trims of random designs with the generic airfoils, good to 0.5°.
+    Another airfoil adds how its own glide angle and centre of pressure differ from theirs.
     """
-    assert design.aspect_ratio and design.bridle.height
+    assert design.bridle.height
     kind, chord = rigid if design.rigid else particle, outline.mean_chord
-    lean = kind.LEAN - _INDUCED_GLIDE_ANGLE / design.aspect_ratio - chord.twist
+    aspect_ratio = design.aspect_ratio or outline.span**2 / design.flat_area
+    lean = kind.LEAN - _INDUCED_GLIDE_ANGLE / aspect_ratio - chord.twist
     height = design.bridle.height * outline.span + chord.le_z
-    return float(kind.CENTRE_OF_PRESSURE + np.tan(lean) * height / chord.length)
+    centre = kind.CENTRE_OF_PRESSURE
+    if design.airfoil:
+        generic = Airfoil(file=_generic_airfoil(design))
+        own, usual = (
+            _pull_of(read_own_airfoil(owner, []), aspect_ratio)
+            for owner in (design, design.replace(airfoil=generic))
+        )
+        centre, lean = centre + own[0] - usual[0], lean - (own[1] - usual[1])
+    return float(centre + np.tan(lean) * height / chord.length)
+
+
+def _pull_of(airfoil: Airfoil, aspect_ratio: float) -> tuple[float, float]:
+    """How far behind the quarter chord its lift acts, and its glide angle, at the usual angle."""
+    polar = min(airfoil.build().polars, key=lambda one: (abs(one.flap), -one.reynolds))
+    alpha = _MEAN_ALPHA
+    for _ in range(8):
+        cl, cd, cm = (np.interp(alpha, polar.alpha, c) for c in (polar.cl, polar.cd, polar.cm))
+        alpha = (alpha + _MEAN_ALPHA - cl / (np.pi * aspect_ratio)) / 2
+    lift = max(float(cl), _LEAST_LIFT)
+    return float(-cm / lift), math.atan2(cd, lift) + lift / (np.pi * aspect_ratio)
+
+
+def _generic_airfoil(design: Design) -> str:
+    return str(DATA / ("rigid_wing_section.csv" if design.rigid else "tube_kite_section.csv"))
 
 
 def _refuse_folded(design: Design, outline: Outline) -> None:
@@ -146,7 +195,7 @@ def _rig(design: Design, rows: Rows) -> None:
     size = design.bridle.diameter_mm and rounded(design.bridle.diameter_mm)
     rows.add("materials", ROPE, diameter_mm=size, **braid, damping_per_stiffness=0.002)
     area, drag_coeff = (0.003, 0.8) if design.rigid else (0.006, 1.0)
-    drag = {"area": rounded(area * design.area), "drag_coeff": drag_coeff}
+    drag = {"area": rounded(area * design.flat_area), "drag_coeff": drag_coeff}
     rows.point(CONTROL_UNIT, np.zeros(3), extra_mass=design.control_unit_mass, **drag)
     ground = rows.point("ground", np.array([0, 0, -design.tether.length]), type="STATIC")
     route = {"start_point": ground, "end_point": CONTROL_UNIT, "length": design.tether.length}

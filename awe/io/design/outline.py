@@ -78,7 +78,7 @@ def outline_of(design: Design) -> Outline:
     """With the quarter chord of its centre at the origin."""
     assert design.aspect_ratio and design.arch and design.sweep and design.taper and design.twist
     places, elliptic = np.array(design.rib_places), design.planform == "elliptic"
-    span = float(np.sqrt(design.area * design.aspect_ratio))
+    span = float(np.sqrt(design.flat_area * design.aspect_ratio))
     # The first bay runs level from the centre to the first rib. With a rib there it has no width.
     widths = np.diff(places, prepend=0) * span / 2
     middles = (places[1:] + places[:-1]) / 2
@@ -92,7 +92,7 @@ def outline_of(design: Design) -> Outline:
     tip = design.taper[0]
     chords = np.sqrt(1 - (1 - tip**2) * places**2) if elliptic else 1 - (1 - tip) * places
     chords = _spanwise(design.taper, chords)
-    chords *= design.area / (widths @ (chords + np.append(chords[0], chords[:-1])))
+    chords *= design.flat_area / (widths @ (chords + np.append(chords[0], chords[:-1])))
 
     twists = _spanwise(design.twist, design.twist[0] * places)[:, None]
     banks = (slopes + np.append(slopes[1:], slopes[-1])) / 2 * (places > 0)

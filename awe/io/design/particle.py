@@ -55,7 +55,10 @@ def _structure(design: Design, ribs: list[str], rows: Rows) -> None:
         ("tube", _TUBE_STIFFNESS, 0.004, 1),
         ("canopy", _CANOPY_STIFFNESS, 0.01, 0.1),
     ):
-        elasticity = {"unit_stiffness": stiffness * design.area, "damping_per_stiffness": damping}
+        elasticity = {
+            "unit_stiffness": stiffness * design.flat_area,
+            "damping_per_stiffness": damping,
+        }
         rows.add("materials", name, diameter_mm=1, **elasticity, compression_frac=compression)
     for rib in ribs:
         rows.segment(f"strut_{rib}", f"le_{rib}", f"te_{rib}", "tube")
@@ -77,7 +80,7 @@ def _bridle(design: Design, outline: Outline, ribs: list[str], rows: Rows) -> No
     assert design.steering is not None and design.depower is not None
     first_steered = np.clip(np.searchsorted(outline.places, bridle.steered_span), 1, len(ribs) - 2)
     inner, steered = ribs[:first_steered], ribs[first_steered:]
-    knot_mass = _KNOT_MASS * design.area
+    knot_mass = _KNOT_MASS * design.flat_area
 
     def knot(name: str, ends: list[str], below: Floats | float = 0, mass: float = knot_mass) -> str:
         """On the line along which equal pulls from `ends` would draw it."""
@@ -99,7 +102,7 @@ def _bridle(design: Design, outline: Outline, ribs: list[str], rows: Rows) -> No
     tails = [f"te_{rib}" for rib in steered]
     has_pulleys = bridle.layout == "pulleys"
     if has_pulleys:
-        corner = knot("sheave_right", tails, mass=_SHEAVE_MASS * design.area)
+        corner = knot("sheave_right", tails, mass=_SHEAVE_MASS * design.flat_area)
     else:
         corner = knot("rear_right", tails)
     sides = np.where(outline.places[:first_steered] > 0, 2, 1)
@@ -116,7 +119,7 @@ def _bridle(design: Design, outline: Outline, ribs: list[str], rows: Rows) -> No
                 fan("rear", group, top)
                 legs.append(rows.segment(f"rope_right_{name}", top, corner))
         rope = {"segment_i": legs[0], "segment_j": legs[1], "mirror": True}
-        rows.add("pulleys", "right", **rope, damping=_SHEAVE_DAMPING * design.area)
+        rows.add("pulleys", "right", **rope, damping=_SHEAVE_DAMPING * design.flat_area)
     else:
         fan("rear", steered, corner)
 
@@ -129,5 +132,5 @@ def _bridle(design: Design, outline: Outline, ribs: list[str], rows: Rows) -> No
 
 def usual_travels(design: Design, outline: Outline) -> tuple[float, float]:
     """Of steering and depower: they turn the ribs by the same angles on any wing."""
-    chord = design.area / outline.span
+    chord = design.flat_area / outline.span
     return 0.186 * chord, 0.165 * chord

@@ -36,22 +36,22 @@ def rigid_wing(design: Design, outline: Outline, rows: Rows) -> None:
         ("left", right * _MIRROR, at_side),
     ):
         # Lines that stretched unequally would pitch the wing as its load grows.
-        size = {"diameter_mm": rounded(_LINE_SIZE * np.sqrt(3 * share * design.area))}
+        size = {"diameter_mm": rounded(_LINE_SIZE * np.sqrt(3 * share * design.flat_area))}
         end = rows.point(name, pos_cad, wing=WING)
         rows.segment(f"{name}_line", CONTROL_UNIT, end, **{} if design.bridle.diameter_mm else size)
     rows.steering = {"right_line": design.steering, "left_line": -design.steering}
     rows.depower = {"nose_line": -design.depower}
-    mass = _mass_of(design, outline)
     edges = zip(rounded(outline.le), rounded(outline.te), strict=True)
     rows.wing = {
         "dynamics_type": "RIGID_DYNAMICS",
-        "com": rounded(mass.com),
-        "inertia": rounded(mass.inertia),
-        "principal_frame_method": "Y_ROTATION",
         "aero": {"mirror": True, "sections": [{"le": le, "te": te} for le, te in edges]},
     }
+    if design.balance:  # or else its mesh spreads the mass
+        mass = _mass_of(design, outline)
+        rows.wing |= {"com": rounded(mass.com), "inertia": rounded(mass.inertia)}
+        rows.wing["principal_frame_method"] = "Y_ROTATION"
     if design.fin:
-        rows.wing["aero"]["surfaces"] = [_fin(design.fin * design.area, outline)]
+        rows.wing["aero"]["surfaces"] = [_fin(design.fin * design.flat_area, outline)]
 
 
 def _fin(area: float, outline: Outline) -> dict[str, Any]:
