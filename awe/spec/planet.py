@@ -44,6 +44,12 @@ def _not_kelvin(degrees: float) -> float:
 Celsius = Annotated[Number, Field(gt=-273.15), AfterValidator(_not_kelvin)]
 
 
+def _not_hectopascals(value: Any) -> Any:
+    if isinstance(value, int | float) and 900 <= value <= 1100:
+        raise refusal(f"{value:g} is in Pa, but looks like hPa", f"Write '{value:g} hPa'.")
+    return value
+
+
 class Planet(Spec):
     """A spinning ellipsoid, by default WGS84. The world is east, north and up at its site."""
 
@@ -74,7 +80,7 @@ class Planet(Spec):
 class Atmosphere(Spec):
     """What defines the standard atmosphere. The defaults are those of ISO 2533."""
 
-    pressure: Pressure = Field(default=101_325, gt=0)
+    pressure: Annotated[Pressure, BeforeValidator(_not_hectopascals)] = Field(default=101_325, gt=0)
     """At sea level."""
     temperature: Annotated[Number, Field(gt=-200), AfterValidator(_not_kelvin)] = 15
     """At sea level, in °C."""
@@ -91,7 +97,7 @@ class Sea(Spec):
 
     level: Length = 0
     """The height of its surface in the world."""
-    density: Density = Field(default=1025, gt=0)
+    density: Density = Field(default=1025, ge=100)
     """Of the water."""
     current: Velocity = ZERO
     """East, north and up."""

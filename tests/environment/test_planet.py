@@ -96,3 +96,9 @@ def test_a_planet_survives_being_written(write):
 def test_a_planet_takes_no_other_gravity():
     with pytest.raises(awe.InputError, match="own gravity"):
         awe.SystemStructure(environment={"planet": {"latitude": 0}, "gravity": 9})
+
+
+@pytest.mark.parametrize("slip", [{"atmosphere": {"pressure": 1013}}, {"sea": {"density": 1.025}}])
+def test_a_number_in_the_wrong_unit_is_refused(slip):
+    with pytest.raises(awe.InputError, match="hPa|density"):
+        awe.SystemStructure(environment=slip)
