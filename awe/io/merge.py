@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from awe.core.errors import InputError, Problem, Source, nearest, suggest
 from awe.core.located import Items, Place, Record, join_path
 from awe.spec.base import Spec, fold, keyed_by_name, nested_specs, spellings
+from awe.spec.mesh import Mesh
 from awe.spec.system import BLOCKS, SystemSpec
 
 EVERY_ROW = "*"
@@ -26,8 +27,17 @@ def merge(base: Any, over: Any, model: type[Spec] | None = None) -> Any:
             for key in keys - given if keys & given else ():
                 merged.pop(key, None)
     for key, value in over.items():
-        merged.put(key, _merge_value(merged.get(key), value, model, key), over.place_of(key))
+        old = _in_full(merged, key, model)
+        merged.put(key, _merge_value(old, value, model, key), over.place_of(key))
     return merged
+
+
+def _in_full(record: Record, key: Any, model: type[Spec] | None) -> Any:
+    """A value, but a mesh that is only a file's name as a mapping, which can take more keys."""
+    value = record.get(key)
+    if model and isinstance(value, str) and nested_specs(model).get(key) is Mesh:
+        return Record({"file": value}, record.place_of(key))
+    return value
 
 
 def _keyed(mapping: Mapping[Any, Any]) -> Record:
@@ -109,7 +119,7 @@ def assign(data: Any, path: str, value: Any, place: Place, model: type[Spec] | N
         if record.place[0] is None:
             record.place = place
         key = spellings(model).get(fold(steps[0]), steps[0]) if model else steps[0]
-        old = record.get(key)
+        old = _in_full(record, key, model)
         if len(steps) == 1:
             return merge(record, Record({key: stamped(value, place)}, place), model)
         inner = nested_specs(model).get(key) if model and key not in keyed_by_name(model) else None

@@ -11,6 +11,7 @@ from awe.spec.base import Spec, Unit, refusal
 from awe.spec.mesh import Mesh
 
 MAX_RIBS = 201
+MIN_AREA, MAX_AREA = 0.01, 10_000
 _MOST_VALUES = MAX_RIBS // 2 + 1
 _LEAST_BAYS = 3
 _DRAWN_BAYS = 12
@@ -77,7 +78,7 @@ class Design(Spec):
     """A soft wing of free points, or one rigid body."""
     shape: Mesh | None = None
     """The wing [as you drew it](from-cad.md): a mesh, a SurfPlan export or an aero geometry."""
-    area: Annotated[float, Field(ge=0.01, le=10_000), Unit("m2")] | None = None
+    area: Annotated[float, Field(ge=MIN_AREA, le=MAX_AREA), Unit("m2")] | None = None
     """Laid flat. Required without a `shape`; with one, it scales that."""
     aspect_ratio: Annotated[float, Field(ge=1, le=50), Unit()] | None = None
     """The flat span squared, over the area."""

@@ -100,10 +100,21 @@ def test_given_axes_hold_against_the_shape_with_a_notice(export, caplog):
     assert "'axes: [-z, -x, y]'" in caplog.text
 
 
+def test_other_files_and_overrides_add_keys_to_a_shape_that_is_only_a_name(export, write):
+    export()
+    write("design: {type: rigid, shape: wing.stl}", "base.yaml")
+    path = write("include: ../base.yaml\ndesign: {shape: {unit: mm}}", "variants/kite.yaml")
+    for file, more in (path, {}), (path.parent / "../base.yaml", {"design.shape.unit": "mm"}):
+        system = awe.load(file, {"design.shape.axes": "-z -x y", **more})
+        assert system.wings["kite"].surface_b.flat_area == approx(14, abs=0.5)
+
+
 def test_faults_of_a_shape(export, corners):
     half = export(corners[corners[:, :, 1].min(axis=1) >= 0])
     with pytest.raises(awe.InputError, match="Export both halves"):
         wing_of(shape={"file": half, **EXPORTED})
+    with pytest.raises(awe.InputError, match="Check its 'unit'"):
+        wing_of(shape={"file": RAM_AIR, "unit": "mm"})
     with pytest.raises(awe.InputError, match="already gives the 'sweep'"):
         wing_of(shape=RAM_AIR, sweep=5)
     with pytest.raises(awe.InputError, match="Give a mesh"):

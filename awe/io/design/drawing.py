@@ -8,7 +8,7 @@ import numpy as np
 
 from awe.aero.surface import Sections
 from awe.core.arrays import Floats
-from awe.core.errors import InputError, Problem
+from awe.core.errors import InputError, Problem, Source
 from awe.core.located import Record
 from awe.io import surfplan
 from awe.io.aero import geometry_as_aero
@@ -17,7 +17,7 @@ from awe.io.meshes import MESH_SUFFIXES, read_chords, read_triangles
 from awe.io.text import path_of
 from awe.io.yaml_reader import read_yaml
 from awe.spec.aero import Section
-from awe.spec.design import Design
+from awe.spec.design import MAX_AREA, MIN_AREA, Design
 from awe.spec.mesh import Mesh
 from awe.spec.provenance import Provenance
 from awe.spec.validation import validate
@@ -46,7 +46,7 @@ def read_drawing(design: Design, provenance: Provenance) -> Drawing:
     """The wing of `design.shape`, at the design's ribs, and scaled if that has an area."""
     shape, at = design.shape, design.at("shape")
     assert shape
-    path, corners = path_of(shape.file, at), None
+    path, corners = path_of(shape.file, where_named(design)), None
     if path.suffix.lower() in MESH_SUFFIXES:
         corners = read_triangles(path, shape, at)
         le, te = read_chords(corners, shape, at, provenance)
@@ -58,6 +58,9 @@ def read_drawing(design: Design, provenance: Provenance) -> Drawing:
     le, te, span, centre = _right_half(ordered.le, ordered.te, design)
     area = span * float(np.trapezoid(np.linalg.norm(te - le, axis=1), dx=1 / _STRIPS))
     scale = float(np.sqrt(design.area / area)) if design.area else 1.0
+    if not MIN_AREA <= scale**2 * area <= MAX_AREA:
+        found = f"this wing has {area:.3g} m², and a design from {MIN_AREA:g} to {MAX_AREA:,} m²"
+        raise InputError(Problem(at, found, "Check its 'unit'."))
     places = np.array(design.rib_places)
     outline = Outline(places, *_at_ribs(scale * le, scale * te, places), scale * span)
     if corners is None:
@@ -67,6 +70,12 @@ def read_drawing(design: Design, provenance: Provenance) -> Drawing:
     offset = tuple((scale * (shape.offset - centre)).tolist())
     mesh = shape.replace(unit=scale * shape.unit, offset=offset)
     return Drawing(outline, scale**2 * area, mass, mesh)
+
+
+def where_named(design: Design) -> Source:
+    """Where the file of its shape was written, which may not be where its other keys were."""
+    assert design.shape
+    return at if (at := design.shape.at("file")).file else design.at("shape")
 
 
 def _listed_chords(path: Path, design: Design, provenance: Provenance) -> tuple[Floats, Floats]:

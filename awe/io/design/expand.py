@@ -12,7 +12,7 @@ from awe.core.located import Record
 from awe.io.aero import read_own_airfoil
 from awe.io.bundled import DATA
 from awe.io.design import particle, rigid
-from awe.io.design.drawing import Drawing, read_drawing
+from awe.io.design.drawing import Drawing, read_drawing, where_named
 from awe.io.design.outline import Outline, outline_of
 from awe.io.design.rows import CONTROL_UNIT, ROPE, WING, Rows, rounded
 from awe.io.merge import stamped
@@ -103,7 +103,7 @@ def expand(written: Design, provenance: Provenance) -> Record:
     if drawing and drawing.mesh and design.rigid:
         offset = drawing.mesh.offset + outline.le[0] - centred.le[0]
         mesh = to_data(drawing.mesh.replace(offset=tuple(offset.tolist())))
-        place = design.written.place_of("shape")
+        place = (at := where_named(design)).file, at.line
         document["wings"][0].put("mesh", stamped(mesh, place), place)
     if design.airfoil:  # as it is written, since its files count from there
         aero.take("airfoil", design.written)
