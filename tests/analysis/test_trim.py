@@ -214,6 +214,13 @@ def test_a_towed_boat_has_no_trim_until_it_is_moored():
         assert on_boat["aero_force_w"] == approx(ashore["aero_force_w"], rel=0.01, abs=1)
 
 
+def test_a_branch_goes_on_where_a_change_slackens_the_bridle():
+    branch = awe.continuation(awe.load("rigid_kite"), "design.area", [16.8, 17, 18.5])
+    afresh = awe.trim(awe.load("rigid_kite", {"design.area": 18.5}))
+    assert np.isnan(branch.limit)
+    assert branch.tether_force[-1].item() == approx(afresh.value("tether_force"), rel=1e-6)
+
+
 def test_tunnel_fixes_the_bridle_point():
     point = awe.trim(awe.load("soft_kite"), tunnel=True)
     assert point["apparent_speed"] == approx(8)

@@ -61,6 +61,27 @@ class Search:
     def near(self, guess: Trim) -> Trim | None:
         if guess.Q.shape != self.placed.Q.shape:
             return None
+        if point := self._finish(self._balance_as(guess)):
+            return point
+        if elastic_line not in guess.efforts or self._is_drawn_as(guess.system):
+            return None
+        # Lines that a change has lengthened start slack, and leave a rigid wing free to tumble.
+        balance = self._balance_as(guess)
+        lines = balance.machine.rows[elastic_line]
+        real = lines["slack_ea"].copy()
+        lines["slack_ea"] = np.where(lines["efforts"].any(axis=1), lines["ea"], real)
+        is_solved = solve(balance, None, self._progress)
+        lines["slack_ea"] = real
+        return self._finish(balance) if is_solved else None
+
+    def _is_drawn_as(self, other: SystemStructure) -> bool:
+        def drawing(system: SystemStructure) -> list[float]:
+            places = (x for point in system.points.values() for x in point.pos_cad)
+            return [*places, *(segment.l0 for segment in system.segments.values())]
+
+        return drawing(self.system) == drawing(other)
+
+    def _balance_as(self, guess: Trim) -> Balance:
         flow = {name: value for name, value in guess.held.items() if "circulation" in name}
         balance = self._balance(replace(self.placed, Q=guess.Q), flow)
         if guess.multipliers.shape == balance.machine.multipliers.shape:
@@ -74,7 +95,7 @@ class Search:
                 "efforts"
             ].shape:
                 rows["efforts"] = efforts
-        return self._finish(balance)
+        return balance
 
     def from_drawing(self) -> Trim:
         """The trim in attached flow if there is one, else the least stalled."""
