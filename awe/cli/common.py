@@ -15,8 +15,6 @@ from awe.core.files import require_writable
 from awe.core.units import parse_quantity
 
 if TYPE_CHECKING:
-    from rich.console import Console
-
     from awe.structure.system import SystemStructure
 
 MAX_RANGE_VALUES = 100_000
@@ -117,13 +115,6 @@ def _jsonable(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     return value if isinstance(value, str | int | None) else str(value)
-
-
-def console(*, stderr: bool = False) -> "Console":
-    """A Rich console that never reads text as markup or emoji codes."""
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def note(message: object) -> None:

@@ -67,7 +67,8 @@ def compile_callback(function: Callable[..., Any], signature: Any, folder: Path)
 @cache
 def announce_compilation() -> None:
     logging.getLogger("awe").warning(
-        "Compiling kernels. This takes under a minute, once; later runs load them from the cache."
+        "Compiling kernels that no job has needed yet. This takes under a minute; "
+        "later runs load them from the cache."
     )
 
 
