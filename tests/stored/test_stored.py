@@ -19,7 +19,8 @@ def test_a_system_keeps_its_meaning():
     system = awe.load(FIRST / "system.yaml")
     assert (len(system.points), len(system.segments)) == (22, 42)
     assert system.mass == approx(24.5933198)
-    assert awe.polar(system, alpha=5, panels=8).CL.item() == approx(0.4828, rel=0.01)
+    wing = awe.load_wing(FIRST / "system.yaml", panels=8)
+    assert awe.polar(wing, alpha=5).CL.item() == approx(0.4828, rel=0.01)
     assert awe.simulate(system, 5).tether_force[-1].item() == approx(1157, rel=0.02)
 
 
@@ -56,7 +57,10 @@ def test_a_study_goes_on_with_its_stored_cases(tmp_path):
 
 
 def test_a_column_map_reads_its_log(write):
-    table = write("t,pull,v,phase\n0,1.5,-2,out\n1,0.5,3,in\n2,0.5,3,in\n", "log.csv")
+    others = "apparent_speed distance elevation azimuth heading steering".split()
+    rows = ["t,pull,v,phase", "0,1.5,-2,out", "1,0.5,3,in", "2,0.5,3,in"]
+    cells = [others, *[["1"] * len(others)] * 3]
+    table = write("\n".join(",".join([r, *c]) for r, c in zip(rows, cells, strict=True)), "log.csv")
     log = awe.load_flight_log(table, FIRST / "columns.yaml")
     assert log.tether_force[0] == 1500 and log.reel_speed[0] == 2
     assert log.reel_out.values.tolist() == [True, False, False]
