@@ -57,10 +57,9 @@ def test_a_study_goes_on_with_its_stored_cases(tmp_path):
 
 
 def test_a_column_map_reads_its_log(write):
-    others = "apparent_speed distance elevation azimuth heading steering".split()
-    rows = ["t,pull,v,phase", "0,1.5,-2,out", "1,0.5,3,in", "2,0.5,3,in"]
-    cells = [others, *[["1"] * len(others)] * 3]
-    table = write("\n".join(",".join([r, *c]) for r, c in zip(rows, cells, strict=True)), "log.csv")
-    log = awe.load_flight_log(table, FIRST / "columns.yaml")
-    assert log.tether_force[0] == 1500 and log.reel_speed[0] == 2
-    assert log.reel_out.values.tolist() == [True, False, False]
+    header = "t,pull,v,phase,apparent_speed,distance,elevation,azimuth,heading,steering\n"
+    rows = [
+        f"{t},1.5,{-2 if t < 30 else 3},{'out' * (t < 30)},20,200,30,0,0,0\n" for t in range(60)
+    ]
+    log = awe.load_flight_log(write(header + "".join(rows), "log.csv"), FIRST / "columns.yaml")
+    assert (log.tether_force[0], log.reel_speed[0], log.reel_out.sum()) == (1500, 2, 30)
