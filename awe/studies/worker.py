@@ -74,15 +74,20 @@ class Worker:
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
+        self._processes = [self._process]
+        if _IS_POSIX:
+            watched = self._process.pid, self._scratch
+            self._processes.append(context.Process(target=_guard, args=watched, daemon=True))
+            self._processes[-1].start()
         self.is_ready = False
 
     def stop(self) -> str:
         """End the process and all that it started. Returns how it ended."""
         if _IS_POSIX:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
-        self._process.join()
+            _kill_group(self._process.pid)
+        for process in self._processes:
+            process.kill()
+            process.join()
         code = self._process.exitcode
         self.pipe.close()
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -123,6 +128,21 @@ def _answer(task: Task, case: Any) -> bytes:
     except Exception as error:
         error.add_note(f"In the worker:\n{traceback.format_exc()}")
         return pickle.dumps(Raised(error))
+
+
+def _guard(worker: int, scratch: str) -> None:
+    """End a worker whose driver has died. It cannot itself, while compiled code holds the GIL."""
+    os.setpgrp()  # out of reach of what ends the driver's group
+    if driver := multiprocessing.parent_process():
+        driver.join()
+        _kill_group(worker)
+        shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
+
+
+def _kill_group(leader: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _end_with_driver() -> None:

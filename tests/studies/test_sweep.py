@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -144,14 +145,41 @@ def test_a_killed_sweep_resumes_to_the_same_table(
     wait_until((tmp_path / "waiting").exists)
     (tmp_path / "waiting").unlink()
     wait_until((tmp_path / "waiting").exists)
-    (worker,) = psutil.Process(driver.pid).children()
     driver.kill()
     driver.wait()
-    wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
     gate.touch()
     assert json.loads(awe_command(*words, "-o", "resumed.csv", "--json")[1])["reused"] == 4
     awe_command(*words, "-o", "unbroken.csv")
     assert (tmp_path / "resumed.csv").read_text() == (tmp_path / "unbroken.csv").read_text()
+
+
+def test_workers_that_hold_the_interpreter_lock_end_with_their_driver(
+    write, start_awe, wait_until, tmp_path, monkeypatch
+):
+    def has_ended(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    write(
+        """
+        import ctypes
+        def hang(system, n):
+            open(f"began{n}", "w").close()
+            ctypes.PyDLL(None).sleep(60)
+        """,
+        "task.py",
+    )
+    driver = start_awe(
+        *"sweep pendulum --task task.py:hang --vary n=1,2 --workers 2 -o s.nc".split()
+    )
+    wait_until(lambda: len([*tmp_path.glob("began*")]) == 2)
+    started = psutil.Process(driver.pid).children(recursive=True)
+    driver.kill()
+    wait_until(lambda: all(map(has_ended, started)), 20)
+    assert len(started) >= 2
+    assert not [*tmp_path.glob("awe-worker-*")]
 
 
 def test_a_study_without_an_output_resumes_too():
