@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _REASONS_SHOWN = 5
+_LISTS = {"alpha": "deg", "beta": "deg", "wind": "m/s", "weibull": ""}
+"""Keywords of tasks that may be written as `awe polar` and `awe power-curve` take them."""
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -67,6 +69,9 @@ def study_settings(given: dict[str, Any]) -> dict[str, Any]:
     common.require_output(given["csv"], (".csv",), "--csv")
     common.require_output(given["plot"], FIGURE_SUFFIXES, "--plot")
     overrides = common.parse_assignments(given["assignments"])
+    for name, units in _LISTS.items() if ".py" not in given["task"] else ():
+        if isinstance(text := overrides.get(name), str) and {",", ":"} & {*text}:
+            overrides[name] = common.parse_range(text, f"--set {name}", units)
     if given["duration"] is not None:
         overrides["duration"] = given["duration"]
     keep = [name.strip() for name in given["keep"].split(",")] if given["keep"] else []

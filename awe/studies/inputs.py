@@ -24,6 +24,7 @@ _KEYWORD_UNITS = {
     **dict.fromkeys(("duration", "skip", "sample"), "s"),
     "turn_rate": "deg/s",
 }
+_KEYWORD_COUNTS = ("seed", "panels", "cycles", "trials")
 _CALL = re.compile(r"\s*([A-Za-z]+)\s*\((.*)\)\s*")
 _LAWS = {
     "uniform": "LOW,HIGH",
@@ -43,8 +44,9 @@ class Kind(NamedTuple):
 @cache
 def kind_of(name: str) -> Kind:
     """The unit in which an input is typed, and whether it is a count, as far as the spec says."""
-    if name in _KEYWORD_UNITS or name == "seed":
-        return Kind(_KEYWORD_UNITS.get(name, ""), name == "seed")
+    if name in _KEYWORD_UNITS or name in _KEYWORD_COUNTS:
+        return Kind(_KEYWORD_UNITS.get(name, ""), name in _KEYWORD_COUNTS)
+    name = fold(name)
     model: type[Spec] | None = Design if name.startswith("design.") else SystemSpec
     parts: list[Any] = []
     for position, step in enumerate(name.removeprefix("design.").split(".")):
@@ -128,6 +130,15 @@ def _quantile(law: str, numbers: list[float], is_whole: bool) -> Callable[[Float
         case "weibull", [scale, shape] if min(numbers) > 0:
             return stats.weibull_min(shape, scale=scale).ppf
     return None
+
+
+def require_numbers(keywords: Mapping[str, Any]) -> None:
+    """Of a built-in task, after `plain` has read those that have a unit."""
+    for name, value in keywords.items():
+        if isinstance(value, str) and kind_of(name) != Kind():
+            units = kind_of(name).units
+            remedy = f"Give it in {units}." if units else "Give a whole number."
+            raise InputError(Problem(Source(path=name), f"{brief(value)} is not a number", remedy))
 
 
 def plain(name: str, value: Any) -> Any:

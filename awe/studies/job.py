@@ -6,6 +6,7 @@ import json
 import random
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from awe.spec.base import fold, spellings
 from awe.spec.system import SystemSpec
 from awe.structure.system import SystemStructure
 from awe.studies.fingerprint import digest, product_digest, reads_of_process
-from awe.studies.inputs import plain
+from awe.studies.inputs import plain, require_numbers
 from awe.studies.model import Model, ModelInput
 from awe.studies.plan import SEED, Inputs, Plan
 from awe.studies.results import results_of, storable
@@ -84,6 +85,7 @@ class Job:
                 refusals.append(error)
             else:
                 self._check_variables(system)
+                self._check_effects(plan)
                 return
         if len(refusals) == len(plan) or len({*map(str, refusals)}) == 1:
             raise refusals[0]
@@ -147,6 +149,7 @@ class Job:
             return self.task.run(**keywords)
         system = self.system(inputs)
         if not self.task.is_users:
+            require_numbers(keywords)
             keywords = self.model.relocated(keywords)
             if not self.task.is_steady:
                 keywords = keywords | {"allow_plugin_files": self.model.allow_plugin_files}
@@ -176,7 +179,7 @@ class Job:
             is_gusty = system.environment.wind.turbulence or "turbulence" in "".join(self._names)
             if name == SEED and is_gusty and not self.task.is_steady:
                 self._paths[name] = _TURBULENCE_SEED
-            elif not is_keyword and name.partition(".")[0] in variables:
+            elif (self.task.is_users or not is_keyword) and name.partition(".")[0] in variables:
                 self._paths[name] = f"variables.{name}"
             elif not is_keyword and name in actuators:
                 self._paths[name] = full_path(system, name)
@@ -187,7 +190,9 @@ class Job:
         found = f"this is no input of the system, or of the task {self.task.name!r}"
         _, dot, rest = name.partition(".")
         blocks = [key + dot + rest for key in _blocks() if self.model and dot]
-        remedy = suggest(name, [*self.task.keywords, *variables, *actuators, *blocks])
+        remedy = suggest(
+            name, dict.fromkeys([*self.task.keywords, *variables, *actuators, *blocks])
+        )
         if name == SEED:
             found = "nothing here depends on a seed"
             remedy = "Set environment.wind.turbulence.intensity, and take a task that flies."
@@ -196,9 +201,35 @@ class Job:
     def _check_variables(self, system: SystemStructure) -> None:
         for name, path in self._paths.items():
             unused = f"{'.'.join(path.split('.')[:2])}: nothing uses this variable."
-            if any(notice.endswith(unused) for notice in system.notices):
+            if name not in self._keywords and any(n.endswith(unused) for n in system.notices):
                 found, remedy = "nothing uses this variable", "Use it in the file, or leave it out."
                 raise InputError(Problem(Source(path=name), found, remedy))
+
+    def _check_effects(self, plan: Plan) -> None:
+        """Refuse a varied number that another input overrules: it would seem not to matter."""
+
+        @cache
+        def written(inputs: str) -> str:
+            return self.system(json.loads(inputs)).to_yaml()
+
+        def has_effect(name: str, values: list[float], case: Inputs) -> bool:
+            own = written(json.dumps(case))
+            others = (case | {name: value} for value in values if value != case.get(name))
+            return any(written(json.dumps(other)) != own for other in others)
+
+        cases = [plan[index] for index in plan.some(_PROBES)]
+        for name in plan.names if len(self._paths) > 1 else ():
+            values = plan.extremes(name)
+            if name not in self._paths or name in self._keywords or len(values) < 2:
+                continue
+            try:
+                if any(has_effect(name, values, case) for case in cases):
+                    continue
+            except InputError:  # the case will say so
+                continue
+            found = "varying this changes nothing in the system"
+            remedy = "Leave it out, or leave out the input that overrules it."
+            raise InputError(Problem(Source(path=name), found, remedy))
 
 
 def _blocks() -> list[str]:

@@ -85,6 +85,14 @@ class Plan:
         """Up to `count` cases, evenly from the first to the last."""
         return sorted(set(np.linspace(0, len(self) - 1, count).round().astype(int).tolist()))
 
+    def extremes(self, name: str) -> list[float]:
+        """The least, middle and greatest of the numbers that an input takes."""
+        column = next(axis.columns[name] for axis in self.axes if name in axis.columns)
+        if not isinstance(column, np.ndarray):
+            column = [value for value in column if type(value) in (int, float)]
+        numbers = np.unique(column)
+        return np.unique(numbers[[0, len(numbers) // 2, -1]]).tolist() if len(numbers) else []
+
     @classmethod
     def of_rows(cls, rows: Sequence[Inputs]) -> "Plan":
         return cls([table_axis(rows)])
@@ -99,6 +107,9 @@ def make_plan(
     seeds: int | Iterable[int] | None = None,
 ) -> Plan:
     """With `samples`, a tuple of two numbers is a range. Anything listed is a grid."""
+    if LABEL in vary:
+        found, remedy = "this is kept for the names of a table's cases", "Rename the input."
+        raise InputError(Problem(Source(path=LABEL), found, remedy))
     axes, spreads = [], {}
     for name, given in vary.items():
         if is_spread(given) or (samples is not None and _is_pair(given)):

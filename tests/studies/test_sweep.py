@@ -64,6 +64,22 @@ def test_a_hanging_weight_by_variable_and_by_table(write):
     ] * 2
 
 
+def test_a_variable_that_a_function_names_changes_the_system_too(write):
+    file = write("include: pendulum\nvariables: {m: 1}\npoints: [{name: bob, extra_mass: m}]")
+    rest = awe.sweep(file, {"m": [1, 5]}, lambda system, m: system.mass - m).value
+    assert rest[1] == approx(rest[0].item())
+    with pytest.raises(awe.InputError, match="m: varying this changes nothing"):
+        awe.sweep(file, {"m": [1, 5]}, "check", overrides={BOB: 2})
+
+
+def test_keywords_take_ranges_and_counts_stay_whole(awe_command, tmp_path):
+    words = "sweep rigid_kite --task polar --set alpha=0:10:5 --samples 2 -o s.nc"
+    awe_command(*words.split(), "--vary", "panels=20:30", "--vary", "Design.Ribs=5:9")
+    study = awe.load_result(tmp_path / "s.nc")
+    assert study.alpha.values.tolist() == [0, 5, 10]
+    assert study.status.values.tolist() == ["ok", "ok"]
+
+
 def test_names_and_text_that_begin_a_formula_stay_text_in_csv(tmp_path):
     def echo(word):
         return {"=sum": -1.5, "echo": word}
@@ -301,6 +317,9 @@ def test_a_store_that_is_in_use_or_foreign_is_left_alone(write, tmp_path):
         (f"--vary {BOB}=1,2 --workers 0", "Give 1 to"),
         (f"--vary {BOB}=1,2 -o study.txt", "End it in .nc"),
         (f"--vary {BOB}=1:9999:1 --vary environment.gravity=1:999:1", "over the limit"),
+        (f"--vary {BOB}=1,2 --vary Points.bob.Extra_Mass=3,4", "changes nothing"),
+        (f"--vary {BOB}=1,2 --vary name=a,b", "names of a table's cases"),
+        (f"--vary {BOB}=1,2 --task simulate --set duration=long", "'long' is not a number"),
         ("--seeds 3", "nothing here depends on a seed"),
         ("--cases a.csv -o a.csv", "would replace"),
         ("", "nothing is varied"),
