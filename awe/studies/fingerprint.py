@@ -9,7 +9,7 @@ import sys
 import sysconfig
 from functools import cache, partial
 from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from types import CodeType, FrameType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ from awe.io.bundled import MODELS
 _PACKAGE = Path(__file__).parents[1]
 _PRODUCT = {_PACKAGE: "**/*.py", MODELS: "*", MODELS.with_name("data"): "*"}
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
+_NO_DATA = re.compile(r"\..*|__pycache__|.*\.cases(-\w+)?")
+_LISTERS = ("os", "glob", "pathlib")
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 
 
@@ -34,8 +36,11 @@ def product_digest() -> str:
 
 
 def file_digest(path: str) -> str:
-    """Empty for what is no readable file."""
+    """Of a file's content, or of the names in a folder. Empty for what cannot be read."""
     try:
+        if Path(path).is_dir():
+            names = (entry.name for entry in Path(path).iterdir())
+            return digest(sorted(name for name in names if not _NO_DATA.fullmatch(name)))
         if not Path(path).is_file():
             return ""
         with Path(path).open("rb") as file:
@@ -175,7 +180,7 @@ def _installed(module: str, name: str) -> list[Any]:
 
 
 class Reads:
-    """The user's files that this process reads from now on, as a function reads its data."""
+    """The user's files that this process reads from now on, and the folders that they list."""
 
     def __init__(self, scratch: Path) -> None:
         self._ignored = (*_installed_folders(), str(scratch))
@@ -190,6 +195,12 @@ class Reads:
         return [entry for entry in news if entry[0] not in self._written]
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("os.listdir", "os.scandir") and _is_users_listing(sys._getframe(1)):
+            folder = "." if arguments[0] is None else arguments[0]
+            if not isinstance(folder, int):
+                path = str(Path(os.fsdecode(folder)).absolute())
+                if not f"{path}{os.sep}".startswith(self._ignored):
+                    self._note(path)
         if event != "open" or isinstance(arguments[0], int):
             return
         path = str(Path(os.fsdecode(arguments[0])).absolute())
@@ -200,10 +211,20 @@ class Reads:
             return
         if path.endswith(".pyc") and "__pycache__" in path:
             path = str(Path(path).parents[1] / f"{Path(path).name.partition('.')[0]}.py")
+        self._note(path)
+
+    def _note(self, path: str) -> None:
         stamp = Path(path).exists() and Path(path).stat().st_mtime_ns
         if self._stamps.get(path) != stamp:
             self._stamps[path] = stamp  # first, because the digest opens the file too
             self._news.append((path, file_digest(path)))
+
+
+def _is_users_listing(frame: FrameType) -> bool:
+    """Imports and libraries list folders too, whose other files are no input."""
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in _LISTERS:
+        frame = frame.f_back
+    return not is_installed_file(frame.f_code.co_filename)
 
 
 @cache

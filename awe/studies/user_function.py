@@ -10,7 +10,10 @@ from typing import Any
 
 from awe.core.errors import InputError, Problem, Source, suggest
 from awe.io.text import require_file
-from awe.studies.fingerprint import is_installed_file
+from awe.studies.fingerprint import file_digest, is_installed_file, is_users
+
+_helpers: dict[str, tuple[str, str]] = {}
+"""The path and digest of each of the user's modules that a task's file was first to import."""
 
 
 def function_in_file(text: str) -> Callable[..., Any]:
@@ -23,6 +26,8 @@ def function_in_file(text: str) -> Callable[..., Any]:
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
+    _forget_edited_helpers()
+    before = set(sys.modules)
     try:
         with redirect_stdout(sys.stderr):
             # Not imported: cached bytecode misses an edit within the same second.
@@ -30,11 +35,22 @@ def function_in_file(text: str) -> Callable[..., Any]:
     except (Exception, SystemExit) as error:
         found = f"{file!r} could not be loaded: {describe(error)}"
         raise InputError(Problem(at, found, "Mend it.")) from error
+    finally:
+        for new in sys.modules.keys() - before:
+            if is_users(sys.modules[new]) and (source := sys.modules[new].__file__):
+                _helpers[new] = source, file_digest(source)
     if not callable(function := vars(module).get(name)):
         known = [key for key, value in vars(module).items() if isinstance(value, FunctionType)]
         remedy = f"Write {file}:FUNCTION. {suggest(name, known)}"
         raise InputError(Problem(at, f"{file!r} has no function {name!r}", remedy))
     return function
+
+
+def _forget_edited_helpers() -> None:
+    """Or a notebook would run the new file with the old modules. They may import each other."""
+    if any(file_digest(path) != was for path, was in _helpers.values()):
+        while _helpers:
+            sys.modules.pop(_helpers.popitem()[0], None)
 
 
 def describe(error: BaseException) -> str:

@@ -1,8 +1,10 @@
 import csv
 import json
 import math
+import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -266,7 +268,6 @@ def test_a_changed_function_helper_or_data_file_never_reuses_a_result(write, tmp
     task, helper = write(text, "task.py"), write("def k(): return 10", "study_helper.py")
 
     def run():
-        sys.modules.pop("study_helper", None)
         study = awe.sweep(None, {"x": [100]}, f"{task}:f", output=tmp_path / "study.nc")
         return study.value.item(), study.reused
 
@@ -279,6 +280,18 @@ def test_a_changed_function_helper_or_data_file_never_reuses_a_result(write, tmp
     assert run() == (222, 0)
     task.write_text("# only a remark\n" + task.read_text())
     assert run() == (222, 1)
+
+
+@pytest.mark.parametrize("listing", [os.listdir, lambda folder: [*Path(folder).glob("*.log")]])
+def test_a_new_file_in_a_folder_that_a_function_lists_is_seen(listing, write, tmp_path):
+    def run():
+        study = awe.sweep(None, {"x": [1]}, lambda x: len(listing(logs)), output=tmp_path / "s.nc")
+        return study.value.item(), study.reused
+
+    (logs := tmp_path / "logs").mkdir()
+    assert [run(), run()] == [(0, 0), (0, 1)]
+    (logs / "flight.log").touch()
+    assert run() == (1, 0)
 
 
 def test_a_digest_sees_all_that_a_function_holds():
