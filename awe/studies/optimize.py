@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 MAX_VARIABLES = 50
 MAX_EVALUATIONS = 100_000
 _CASES_PER_VARIABLE = 100
-_NEAR = 0.02
-"""As a share of each range."""
+_AT, _NEAR = 1e-3, 0.02
+"""As shares of each range, or of a constraint's size."""
 
 
 def optimize(
@@ -146,16 +146,14 @@ def _held_by(land: Landscape, best: int) -> list[str]:
     held = [
         f"the {'lower' if share < 0.5 else 'upper'} bound of {name}"
         for (name, spread), share in zip(land.spreads.items(), found.point, strict=True)
-        if min(share, 1 - share) < 1e-3
+        if min(share, 1 - share) < _AT
         or (spread.is_whole and found.inputs[name] in spread.at([0, 1]))
     ]
-    held += [
-        constraint.text
-        for constraint, slack, scale in zip(
-            land.constraints, found.slacks, land.scales, strict=True
-        )
-        if abs(slack) < _NEAR * scale
-    ]
+    better = [land.misses(t) for t in land.trials if t.is_usable and t.cost < found.cost]
+    for k, constraint in enumerate(land.constraints):
+        room = abs(found.slacks[k]) / land.scales[k]
+        if room < _AT or (room < _NEAR and any(misses[k] for misses in better)):
+            held.append(constraint.text)
     near = {t.status for t in land.trials if abs(t.point - found.point).max() < _NEAR}
     if "stalled" in near:
         held.append("stall, or the end of the polars")

@@ -50,6 +50,13 @@ def test_each_method_meets_a_constraint_beside_cases_that_fail(method):
     assert not found.feasible[found.status == "failed"].any()
 
 
+def test_a_constraint_beside_a_free_optimum_does_not_hold_it():
+    found = awe.optimize(
+        None, {"x": (0, 5)}, lambda x: (x - 2) ** 2, minimize="value", constraints="x >= 1.98"
+    )
+    assert (found.x[found.best], found.held_by) == (approx(2, abs=1e-3), "[]")
+
+
 def test_the_end_of_the_polars_holds_it_and_is_flagged(awe_command, write):
     write("alpha,cl,cd,cm\n-10,-1,0.01,0\n0,0,0.01,0\n6,0.6,0.01,0\n", "section.csv")
     write("design: {type: rigid, area: 8, airfoil: {file: section.csv}}")
