@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 MAX_STUDY_NUMBERS = 250_000_000
 _DETAILS = {"point", "segment", "body", "anchor", "panel", "time"}
 """Results along these stay out of a CSV table unless they are asked for."""
+_SHOWN_APART = ("wing", "tether", "craft")
 _CELLS_AT_ONCE = 50_000
 
 
@@ -224,7 +225,7 @@ def main_columns(study: "xr.Dataset", most: int = 4) -> list[str]:
             flat
             for name in names
             if study[name].dtype.kind == "f"
-            and all(study.sizes[d] == 1 or d in ("wing", "tether") for d in inner_dims(study, name))
+            and all(study.sizes[d] == 1 or d in _SHOWN_APART for d in inner_dims(study, name))
             for flat, values in columns_of(study, name).items()
             if np.isfinite(values).any()
         ]

@@ -1,6 +1,7 @@
 """What a study does with each case's system."""
 
 import inspect
+import json
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from awe.analysis.equilibrium.point import Trim
 from awe.analysis.polar import polar
 from awe.analysis.simulate import simulate
 from awe.analysis.trim import trim
+from awe.control.pilots.mission import COMPLETE
 from awe.core.errors import InputError, Problem, SolveError, Source, suggest
 from awe.io.wing import load_wing
 from awe.spec.base import brief, fold
@@ -33,7 +35,10 @@ _TRIM_KEYWORDS = (
     *("elevation", "azimuth", "course", "turn_rate", "steering", "reel_speed"),
     *("tunnel", "hold", "free", "tolerance"),
 )
-_MEANS = ("tether_force", "reel_speed", "elevation", "alpha", "apparent_speed", "stalled_share")
+_MEANS = (
+    *("tether_force", "reel_speed", "elevation", "alpha", "apparent_speed", "stalled_share"),
+    "craft_power",
+)
 
 
 @dataclass(frozen=True)
@@ -190,11 +195,22 @@ def _simulate(
         results.add("least_height", heights.min(), "m")
     if system.segments:
         results.add_array("peak_tension", run.tension.max("time", keep_attrs=True))
-    for name in "pos_w", "q":
+    for name in "pos_w", "body_pos_w", "q", "battery_energy":
         if name in run and run[name].size:
             results.add_array(name, run[name].isel(time=-1))
     _add_line_figures(results, system, run)
+    _add_craft_figures(results, run)
     return results
+
+
+def _add_craft_figures(results: Results, run: "xr.Dataset") -> None:
+    if "craft_power" in run and run.craft_power.size:
+        results.add_array("craft_energy", run.craft_power.integrate("time").assign_attrs(units="J"))
+        results.add_array("peak_craft_power", run.craft_power.max("time", keep_attrs=True))
+    if missions := json.loads(run.attrs.get("missions", "{}")):
+        reports, labels = missions.values(), {"craft": list(missions)}
+        results.add("mission_complete", [one["state"] == COMPLETE for one in reports], "1", labels)
+        results.add("waypoints_reached", [one["reached"] for one in reports], "1", labels)
 
 
 def _add_line_figures(
@@ -282,7 +298,10 @@ TASKS = {
             "simulate",
             _simulate,
             ("duration", "skip", "sample", "rtol", "commands"),
-            ("tether_force", "peak_force", "apparent_speed", "margin"),
+            (
+                *("tether_force", "peak_force", "apparent_speed", "margin"),
+                *("craft_energy", "craft_power", "waypoints_reached", "mission_complete"),
+            ),
         ),
         Task(
             "cycle", _cycle, ("cycles",), ("electrical_power", "peak_force", "margin", "duration")

@@ -109,6 +109,14 @@ def test_seeds_give_flights_of_their_own():
     assert study.peak_force[0] != study.peak_force[1] == run.tether_force.max()
 
 
+def test_a_crafts_flight_gives_its_energy_and_mission():
+    study = awe.sweep("quadcopter", {"duration": [3]}, "simulate")
+    left = awe.simulate(awe.load("quadcopter"), 3).battery_energy.values.ravel()
+    assert study.battery_energy.item() == left[-1]
+    assert study.craft_energy.item() == approx(left[0] - left[-1], rel=0.02)
+    assert (study.mission_complete.item(), study.waypoints_reached.item()) == (0, 0)
+
+
 def test_winds_and_masses_compile_nothing():
     def compiled(system):
         with numba_events.install_recorder("numba:run_pass") as recorder:
