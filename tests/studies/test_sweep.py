@@ -76,7 +76,7 @@ def test_a_variable_that_a_function_names_changes_the_system_too(write):
 
 def test_keywords_take_ranges_and_counts_stay_whole(awe_command, tmp_path):
     words = "sweep rigid_kite --task polar --set alpha=0:10:5 --samples 2 -o s.nc"
-    awe_command(*words.split(), "--vary", "panels=20:30", "--vary", "Design.Ribs=5:9")
+    awe_command(*words.split(), "--vary", "panels=20:30", "--vary", "Design.Ribs=7:9")
     study = awe.load_result(tmp_path / "s.nc")
     assert study.alpha.values.tolist() == [0, 5, 10]
     assert study.status.values.tolist() == ["ok", "ok"]
