@@ -30,7 +30,7 @@ def write_result(result: "xr.Dataset", path: str | Path, growing: Sequence[str] 
     }
     # In memory, because HDF5 crashes the process when it meets a full disk.
     content = result.to_netcdf(engine="h5netcdf", unlimited_dims=growing, encoding=chunks)
-    with atomic_path(path) as scratch:
+    with content, atomic_path(path) as scratch:
         scratch.write_bytes(content)
 
 
