@@ -98,6 +98,10 @@ def scaling(folder):
             setup = time.process_time() - began - seconds
             label = f"{count} airplanes{' with sensors' * sensors}"
             print(f"  {label:30} {seconds / 5 / count * 1e6:6.0f}, after {setup:.1f} s", flush=True)
+
+
+def farms(folder):
+    timed(awe.load("kite_farm"), 0.1)
     for count in (2, 6, 20):
         rows = [
             {"file": "soft_kite", "prefix": f"kite{k}_", "pos": [200 * (k // 5), 200 * (k % 5), 0]}
@@ -118,3 +122,4 @@ if __name__ == "__main__":
         accuracy()
         against_stokesim(scratch, os.environ.get("STOKESIM"))
         scaling(scratch)
+        farms(scratch)

@@ -151,7 +151,8 @@ def finish(
     for line in lines:
         print(printable(line))
     reused = f" {study.attrs['reused']:,} were reused." if study.attrs["reused"] else ""
-    print(f"{statuses.size:,} cases: {', '.join(f'{n:,} {s}' for s, n in counts.items())}.{reused}")
+    by_status = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    print(f"{statuses.size:,} case{'s' * (statuses.size != 1)}: {by_status}.{reused}")
     if written:
         print(f"Wrote {', '.join(map(str, written))}.")
     return failed
