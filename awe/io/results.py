@@ -30,8 +30,8 @@ def write_result(result: "xr.Dataset", path: str | Path, growing: Sequence[str] 
     }
     # In memory, because HDF5 crashes the process when it meets a full disk.
     content = result.to_netcdf(engine="h5netcdf", unlimited_dims=growing, encoding=chunks)
-    with content, atomic_path(path) as scratch:
-        scratch.write_bytes(content)
+    with content, atomic_path(path) as scratch, scratch.open("wb") as file:
+        file.write(content)  # `write_bytes` would keep a view of it alive in a traceback
 
 
 def write_table(result: "xr.Dataset", path: Path) -> None:
