@@ -1,9 +1,11 @@
 """Run a task over many variants of a system."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from awe.core.errors import InputError, Problem
 from awe.io.case_table import read_case_table
 from awe.studies.job import input_test
 from awe.studies.model import ModelInput
@@ -50,10 +52,22 @@ def sweep(
         allow_plugin_files: Run the Python files that the system names as plugins.
         progress: Is given a line of text now and then.
     """
-    if isinstance(cases, str | Path):
+    file_of: dict[str, str] = {}
+    if isinstance(file := cases, str | Path):
         is_input = input_test(system, task, settings.get("overrides") or {})
-        cases = read_case_table(Path(cases), is_input)
+        cases = read_case_table(Path(file), is_input)
+        file_of = dict.fromkeys(cases, str(file))
     plan = make_plan(vary or {}, cases, samples, sampler, seed, seeds)
-    with Study(system, task, plan, **settings) as study:
+    try:
+        study = Study(system, task, plan, **settings)
+    except InputError as error:
+        raise InputError(*(_placed(problem, file_of) for problem in error.problems)) from None
+    with study:
         study.run(plan)
         return study.saved(study.dataset(plan, "sweep"))
+
+
+def _placed(problem: Problem, file_of: Mapping[str, str]) -> Problem:
+    """In the table's file, if it is a fault of one of its columns."""
+    at = problem.at
+    return replace(problem, at=replace(at, file=at.file or file_of.get(at.path)))

@@ -268,6 +268,12 @@ def test_an_edit_during_a_study_changes_none_of_its_cases(write):
     assert np.diff(study.mass) == approx([1, 1, 1])
 
 
+def test_a_column_that_is_no_input_is_refused_in_its_file(write):
+    table = write("environment.gravity,notes\n9,as built", "cases.csv")
+    with pytest.raises(awe.InputError, match="cases.csv notes: this is no input"):
+        awe.sweep("pendulum", cases=table)
+
+
 def test_a_changed_function_helper_or_data_file_never_reuses_a_result(write, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
