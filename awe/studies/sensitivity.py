@@ -54,12 +54,13 @@ def sensitivity(
     own = own_values(system, task, vary, settings)
     spreads = {name: _spread(name, given, own[name]) for name, given in vary.items()}
     plan = _swings(spreads, own) if method == "swing" else _saltelli(spreads, samples, seed)
+    names = [of] if isinstance(of, str) else list(dict.fromkeys(of))
     with Study(system, task, plan, **settings) as study:
-        study.run(plan)
+        study.run(plan, of=names)
         result = study.dataset(plan, "sensitivity", drawn=())
         if not has_results(result).any():
             raise SolveError(f"No case has results. {result['reason'].values[0]}", result)
-        names = [of] if isinstance(of, str) else list(dict.fromkeys(of)) or main_columns(result)
+        names = names or main_columns(result)
         columns = [column(result, name, "of") for name in names]
         values = np.reshape([found for found, _ in columns], (len(names), len(plan)))
         figures = _by_swing(values, plan) if method == "swing" else _by_variance(values, len(vary))

@@ -26,7 +26,7 @@ from awe.studies.plan import Inputs, Plan
 from awe.studies.pool import Lost
 from awe.studies.results import SETTLED, WITH_RESULTS, entries_of, spans
 from awe.studies.runner import Progress, Runner
-from awe.studies.table import dataset_of, has_results, require_room, write_cases
+from awe.studies.table import column, dataset_of, has_results, require_room, write_cases
 from awe.studies.tasks import TaskInput
 
 if TYPE_CHECKING:
@@ -92,22 +92,32 @@ class Study:
         if self._store.path and not self._output and not (error and self._counts):
             self._store.path.unlink(missing_ok=True)
 
-    def run(self, cases: Plan | Sequence[Inputs], is_all: bool = True) -> None:
-        """Each case is on disk as soon as it ends. `is_all` says that these are all."""
-        first_ended = 0.0
+    def run(
+        self, cases: Plan | Sequence[Inputs], is_all: bool = True, of: Sequence[str] = ()
+    ) -> None:
+        """Each case is on disk as soon as it ends. `is_all` says that these are all.
+
+        `of` are results or formulas that the first case must give, or the rest are not run.
+        """
+        first_ended, first_key = 0.0, self.job.key(cases[0]) if of else None
+
+        def note(key: bytes, outcome: Outcome, how: str) -> None:
+            self._note(outcome, how, len(cases))
+            if key == first_key and outcome.status in WITH_RESULTS:
+                self._require(of, cases[0], outcome)
 
         def pending() -> Iterator[tuple[bytes, Inputs]]:
             for inputs in cases:
                 stored = self._store.get(key := self.job.key(inputs))
                 if stored and stored.status in SETTLED:
-                    self._note(stored, "reused", len(cases))
+                    note(key, stored, "reused")
                 else:
                     yield key, inputs
 
         for key, answer in self._runner.stream(self.job, pending()):
             outcome, reads = (Outcome(*answer), []) if isinstance(answer, Lost) else answer
             self._store.put(key, outcome, reads)
-            self._note(outcome, "run", len(cases))
+            note(key, outcome, "run")
             first_ended = first_ended or monotonic()  # before it, workers start and compile
             if self.progress and is_all:
                 self.progress(_progress_line(self._counts, len(cases), monotonic() - first_ended))
@@ -172,6 +182,17 @@ class Study:
                 found = f"{name!r} is no result"
                 raise InputError(Problem(Source(path="keep"), found, suggest(name, sizes)))
             require_room(cases * sum(sizes[name] for name in self._keep or sizes))
+
+    def _require(self, of: Sequence[str], inputs: Inputs, outcome: Outcome) -> None:
+        plan = Plan.of_rows([inputs])
+        whole, kept = (dataset_of(plan, [outcome], keep) for keep in ((), self._keep))
+        for text in of:
+            column(whole, text, "of")
+            try:
+                column(kept, text)
+            except InputError:
+                found, remedy = f"this drops what {text!r} needs", "Keep that result too."
+                raise InputError(Problem(Source(path="keep"), found, remedy)) from None
 
     def _open_store(self) -> CaseStore:
         fingerprint = self.job.fingerprint()

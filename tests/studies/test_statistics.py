@@ -31,6 +31,25 @@ def test_an_input_with_a_failed_end_has_no_rank():
     assert study["rank"].values[0] == approx([math.nan, 1], nan_ok=True)
 
 
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [({"of": "lfit"}, "Did you mean 'lift'"), ({"of": "lift/drag", "keep": "lift"}, "keep: ")],
+)
+def test_a_result_that_will_be_missing_is_refused_at_the_first_case(asked, message):
+    lines = []
+    with pytest.raises(awe.InputError, match=message):
+        awe.sensitivity(
+            None,
+            {"x": (1, 2)},
+            lambda x: {"lift": x, "drag": x * x},
+            method="sobol",
+            workers=1,
+            progress=lines.append,
+            **asked,
+        )
+    assert not lines
+
+
 def test_sobol_indices_of_ishigamis_function():
     def ishigami(x, y, z):
         return math.sin(x) + 7 * math.sin(y) ** 2 + 0.1 * z**4 * math.sin(x)
