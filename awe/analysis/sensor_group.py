@@ -15,10 +15,10 @@ from awe.sensors.errors import LEVELS, Errors, bridge, evaluate, root_of
 from awe.sensors.kind import Kind
 from awe.sensors.probe import Probe
 from awe.spec.faults import Fault
+from awe.spec.planet import ZERO_CELSIUS
 from awe.spec.sensors import Sensor
 from awe.symbolic.routine import Routine
 
-_ZERO_CELSIUS = 273.15
 _COMPONENTS = {(): (), (3,): ("xyz",), (4,): ("wxyz",), (3, 3): ("xyz", "axis")}
 
 
@@ -162,7 +162,7 @@ def _errors_of(rows: list[Sensor], width: int, samples: Records) -> Errors:
         biases=vectors("bias"),
         bias_per_kelvin=vectors("bias_per_kelvin"),
         noise_per_kelvin=vectors("noise_per_kelvin"),
-        reference_temperatures=np.array([r.reference_temperature for r in rows]) + _ZERO_CELSIUS,
+        reference_temperatures=np.array([r.reference_temperature for r in rows]) + ZERO_CELSIUS,
         walks=walks,
         tops=np.array([top for top, _ in bridges], np.int64),
         bridges=np.array([m for _, m in bridges]).reshape(len(bridges), LEVELS, 3, width, width),

@@ -19,7 +19,7 @@ from awe.spec.environment import Environment
 from awe.spec.planet import Planet
 from awe.spec.provenance import Provenance
 from awe.spec.validation import validate
-from awe.structure.lower_environment import air_of
+from awe.structure.lower_environment import air_record
 from awe.structure.sensors import require_magnetic_model
 from awe.structure.site import (
     ECEF,
@@ -167,7 +167,7 @@ class Site:
 
     @cached_property
     def _air(self) -> Any:
-        return air_of(with_site_gravity(self._environment)).view(np.recarray)[0]
+        return air_record(with_site_gravity(self._environment))
 
     @cached_property
     def _ellipsoid(self) -> Any:

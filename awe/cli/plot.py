@@ -47,4 +47,4 @@ def plot(
     if json:
         common.print_json({"output": output, "figures": written})
     else:
-        print(f"Wrote {', '.join(map(str, written))}.")
+        common.print_written(*written)

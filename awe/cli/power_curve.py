@@ -93,5 +93,4 @@ def _print(table: "pd.DataFrame", year: dict[str, float], written: list[Path]) -
             f"{year['annual_energy']:,.0f} kWh a year, at a capacity factor of "
             f"{year['capacity_factor']:.1%}. The curve covers {year['covered']:.0%} of the time."
         )
-    if written:
-        print(f"Wrote {', '.join(map(str, written))}.")
+    common.print_written(*written)

@@ -135,27 +135,25 @@ def write_extras(study: "xr.Dataset", given: dict[str, Any]) -> list[Path]:
 
 def finish(
     study: "xr.Dataset", given: dict[str, Any], summary: dict[str, Any], lines: list[str]
-) -> int:
-    """Write and print what was asked for. Returns how many cases have no results."""
+) -> None:
+    """Write and print what was asked for."""
     import numpy as np
 
     from awe.studies.table import has_results
 
     written, statuses = write_extras(study, given), study["status"].values
     counts = dict(zip(*np.unique(statuses, return_counts=True), strict=True))
-    failed = int((~has_results(study)).sum())
     if given["json"]:
+        failed = int((~has_results(study)).sum())
         totals = {"cases": statuses.size, "failed": failed, "reused": study.attrs["reused"]}
         common.print_json(totals | {"statuses": counts, **summary, "output": given["output"]})
-        return failed
+        return
     for line in lines:
         print(printable(line))
     reused = f" {study.attrs['reused']:,} were reused." if study.attrs["reused"] else ""
     by_status = ", ".join(f"{count:,} {status}" for status, count in counts.items())
     print(f"{statuses.size:,} case{'s' * (statuses.size != 1)}: {by_status}.{reused}")
-    if written:
-        print(f"Wrote {', '.join(map(str, written))}.")
-    return failed
+    common.print_written(*written)
 
 
 def exit_if_any_failed(study: "xr.Dataset") -> None:

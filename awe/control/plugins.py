@@ -11,6 +11,7 @@ from typing import Any
 
 from awe.control.agent import next_tick
 from awe.core.errors import InputError, Problem, SolveError, Source, suggest
+from awe.io.text import path_of
 from awe.spec.control import MAX_PLUGIN_RATE, PluginUse
 
 ENTRY_POINTS = "awe.plugins"
@@ -143,7 +144,7 @@ def load_named(named: str, at: Source, allowed: bool) -> Any:
     if not allowed:
         remedy = "If you trust it, add --allow-plugin-files, or allow_plugin_files=True in Python."
         raise InputError(Problem(at, f"this would run the code in {file!r}", remedy))
-    path = Path(at.file or "").parent / file.replace("\\", "/")
+    path = path_of(file, at)
     with _loading(at):
         found = spec_from_file_location(f"awe_plugin_{path.stem}", path)
         assert found is not None and found.loader is not None

@@ -1,10 +1,8 @@
 """Coefficient files of the World Magnetic Model."""
 
-from pathlib import Path
-
 from awe.core.errors import InputError, Problem, Source
 from awe.environment.magnetic import read_coefficients
-from awe.io.text import read_text
+from awe.io.text import path_of, read_text
 from awe.spec.planet import Planet
 from awe.spec.provenance import Provenance
 
@@ -15,7 +13,7 @@ def read_magnetic_model(planet: Planet, provenance: Provenance) -> Planet:
         return planet
     at, path = planet.at("magnetic_model"), None
     if "\n" not in text.strip():
-        path = Path(at.file or "").parent / text.strip().replace("\\", "/")
+        path = path_of(text.strip(), at)
         text = read_text(path, at)
         provenance.use(path)
     try:

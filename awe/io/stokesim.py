@@ -15,6 +15,7 @@ from awe.io.stokesim_sensors import faults_of, sensors_of
 from awe.io.variables import Variables
 from awe.spec.base import Spec, fold
 from awe.spec.craft import DEEPEST_START, Hull
+from awe.spec.planet import ZERO_CELSIUS
 from awe.spec.provenance import Provenance
 from awe.spec.validation import validate
 
@@ -91,7 +92,7 @@ def _environment(world: keys.World) -> Record:
         atmosphere=row(
             air,
             pressure=air.P0,
-            temperature=round(air.T0 - 273.15, 10),
+            temperature=round(air.T0 - ZERO_CELSIUS, 10),
             lapse_rate=air.L,
             gas_constant=air.R / air.M,
             gravity=air.g,

@@ -15,6 +15,7 @@ from awe.io import stokesim_keys as keys
 from awe.io.stokesim_keys import Typed, entries, row
 from awe.spec.base import Count, Direction, Name, Number, brief, fold, refusal
 from awe.spec.craft import Axis, Matrix
+from awe.spec.planet import ZERO_CELSIUS
 from awe.spec.provenance import Provenance
 from awe.spec.sensors import MAX_RC_CHANNELS
 
@@ -65,7 +66,7 @@ class _Inertial(_Sensor):
             "pos": self.pos,
             "rot": quaternion_of(axes),
             "noise_per_kelvin": self.thermal_gain or None,
-            "reference_temperature": round(env.atmos.T0 - 273.15, 10),
+            "reference_temperature": round(env.atmos.T0 - ZERO_CELSIUS, 10),
             "parameters": _unless_identity(scale=np.transpose(self.rotmat) @ axes),
         }
 

@@ -9,6 +9,7 @@ from awe.core.arrays import Floats
 from awe.core.errors import InputError, Problem
 from awe.core.located import Record
 from awe.io.columns import Column, read_columns
+from awe.io.text import path_of
 from awe.spec.provenance import Provenance
 from awe.spec.validation import validate
 from awe.spec.wind import Wind, WindSeries, WindTable
@@ -51,7 +52,7 @@ def _written_in(
     if not table.file:
         return table
     at = table.at("file")
-    path = Path(at.file or "").parent / table.file.replace("\\", "/")
+    path = path_of(table.file, at)
     provenance.use(path)
     values = {key: column.tolist() for key, column in read_columns(path, columns, at).items()}
     return validate(type(table), Record(values, (str(path), 1)))

@@ -20,6 +20,8 @@ from awe.spec.base import (
 )
 from awe.spec.points import ZERO
 
+ZERO_CELSIUS = 273.15
+
 
 def _read_date(value: Any) -> str:
     try:
@@ -36,12 +38,12 @@ def _read_date(value: Any) -> str:
 
 def _not_kelvin(degrees: float) -> float:
     if 200 <= degrees <= 350:
-        remedy = f"If you mean {degrees:g} K, write {degrees - 273.15:.5g}."
+        remedy = f"If you mean {degrees:g} K, write {degrees - ZERO_CELSIUS:.5g}."
         raise refusal(f"this is in °C, where {degrees:g} is no weather", remedy)
     return degrees
 
 
-Celsius = Annotated[Number, Field(gt=-273.15), AfterValidator(_not_kelvin)]
+Celsius = Annotated[Number, Field(gt=-ZERO_CELSIUS), AfterValidator(_not_kelvin)]
 
 
 def _not_hectopascals(value: Any) -> Any:

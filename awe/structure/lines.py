@@ -10,6 +10,7 @@ from awe.spec import lines as spec
 from awe.spec.provenance import Provenance
 from awe.structure import parts
 from awe.structure.blueprint import Blueprint, Route
+from awe.structure.controls import parts_flown
 from awe.structure.graph import components
 
 DYNEEMA_MODULUS = 55e9
@@ -59,7 +60,7 @@ class Lines:
 
     def _winch(self, row: spec.Winch) -> parts.Winch:
         whole = self.plan.spec
-        pumped = [c.winch or whole.winches[0].name for c in whole.controls if c.mode == "pumping"]
+        pumped = [parts_flown(whole, c)["winch"] for c in whole.controls if c.mode == "pumping"]
         limits = {key: getattr(row, key) for key in _WINCH_LIMITS}
         ideal = row.mode == "speed" or (row.mode == "torque" and not row.max_acceleration)
         governed = (

@@ -11,11 +11,9 @@ from awe.environment.air import AIR, PROFILE_SHARES
 from awe.environment.atmosphere import Standard, fill_layers
 from awe.environment.planet import geopotential
 from awe.spec.environment import Environment
-from awe.spec.planet import Planet
+from awe.spec.planet import ZERO_CELSIUS, Planet
 from awe.spec.wind import Wind
 from awe.structure.site import site_pose_e, zonal_harmonics
-
-_ZERO_CELSIUS = 273.15
 
 
 def air_of(environment: Environment) -> Records:
@@ -27,13 +25,18 @@ def air_of(environment: Environment) -> Records:
         _fill_planet(air, environment.planet, altitude)
         altitude = geopotential(air, altitude)
     given, celsius = dict(environment.atmosphere), environment.temperature
-    standard = Standard(**given | {"temperature": given["temperature"] + _ZERO_CELSIUS})
-    fill_layers(air, standard, altitude, None if celsius is None else celsius + _ZERO_CELSIUS)
+    standard = Standard(**given | {"temperature": given["temperature"] + ZERO_CELSIUS})
+    fill_layers(air, standard, altitude, None if celsius is None else celsius + ZERO_CELSIUS)
     if environment.air_density is not None:
         air.density, air.layer_count = environment.air_density, 0
     if sea := environment.sea:
         air.water_density, air.current, air.sea_level = sea.density, sea.current, sea.level
     return records
+
+
+def air_record(environment: Environment) -> Any:
+    """The same, for calling the functions of `awe.environment` from Python."""
+    return air_of(environment).view(np.recarray)[0]
 
 
 def _fill_wind(air: Any, wind: Wind) -> None:

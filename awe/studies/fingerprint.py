@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from awe.core.files import cache_root
-from awe.io.bundled import MODELS
+from awe.io.bundled import DATA, MODELS
 
 _PACKAGE = Path(__file__).parents[1]
-_PRODUCT = {_PACKAGE: "**/*.py", MODELS: "*", MODELS.with_name("data"): "*"}
+_PRODUCT = {_PACKAGE: "**/*.py", MODELS: "*", DATA: "*"}
 _SYSTEM_FOLDERS = ("/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share")
 _NO_DATA = re.compile(r"\..*|__pycache__|.*\.cases(-\w+)?")
 _LISTERS = ("os", "glob", "pathlib")

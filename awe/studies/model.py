@@ -12,7 +12,7 @@ from awe.control.plugins import mount
 from awe.core.errors import InputError
 from awe.io.changes import changed
 from awe.io.load import load, written_variables
-from awe.io.text import require_file
+from awe.io.text import path_of, require_file
 from awe.spec.control import PluginUse
 from awe.structure.system import SystemStructure
 from awe.studies.fingerprint import digest
@@ -168,8 +168,7 @@ def file_names(value: Any) -> Iterator[str]:
 
 
 def _plugin_file(use: PluginUse) -> Path:
-    written = use.plugin.rpartition(":")[0].replace("\\", "/")
-    return (Path(use.at("plugin").file or "").parent / written).absolute()
+    return path_of(use.plugin.rpartition(":")[0], use.at("plugin")).absolute()
 
 
 def _is_users_law(law: Law) -> bool:

@@ -10,7 +10,7 @@ from awe.analysis.simulate import simulate
 from awe.control.pumping import FIRST_OVERRUN
 from awe.core.errors import InputError, Problem, SolveError, Source
 from awe.environment.air import wind_at
-from awe.structure.lower_environment import air_of
+from awe.structure.lower_environment import air_record
 from awe.structure.system import SystemStructure
 from awe.studies.model import Model
 from awe.studies.turn_rate import as_flight_log, fit_turn_rate
@@ -156,7 +156,7 @@ def _wind_from_airspeed(system: SystemStructure, log: "xr.Dataset") -> float:
     ]
     vel = gaussian_filter1d(np.gradient(pos, time, axis=1), _SMOOTHING / np.median(np.diff(time)))
     environment = system.environment
-    air = air_of(environment.replace(wind=environment.wind.replace(speed=1.0))).view(np.recarray)[0]
+    air = air_record(environment.replace(wind=environment.wind.replace(speed=1.0)))
     heights = np.linspace(pos[2].min(), pos[2].max(), 20)
     profile = np.interp(pos[2], heights, [math.hypot(*wind_at(air, z)) for z in heights])
 

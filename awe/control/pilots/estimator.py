@@ -18,7 +18,7 @@ from awe.engine.mat3 import Mat3, apply
 from awe.environment.conditions import conditions_at
 from awe.spec.base import fold
 from awe.spec.sensors import Sensor
-from awe.structure.lower_environment import air_of
+from awe.structure.lower_environment import air_record
 from awe.structure.system import SystemStructure
 from awe.symbolic.vec3 import Vec3, add, add_scaled, cross, dot, read, scale, sub, unit
 
@@ -66,7 +66,7 @@ class Estimator(Navigator):
         self._accelerometer = self.tap("accelerometer", "imu")
         self._compass, self._barometer = self.tap("magnetometer"), self._find("barometer")
         self._gravity = system.environment.gravity
-        air = air_of(system.environment).view(np.recarray)[0]
+        air = air_record(system.environment)
         _, _, pressure, density = conditions_at(air, start.pos_w)
         self._scale_height = float(pressure / density / self._gravity)
         self._pole = min(_POLE, self._gps.rate / 5)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from awe.control.pilots.airframe import HEAVE, PITCH, ROLL, STILL, YAW
+from awe.control.pilots.airframe import HEAVE, PITCH, ROLL, STILL, UP, YAW
 from awe.control.pilots.floats import clip, limit, signed_root, to_body
 from awe.control.pilots.mission import ABORTED, COMPLETE, HOLDING, FlightOrders, Mission
 from awe.control.pilots.navigation import Motion
@@ -188,5 +188,4 @@ class Multirotor(Pilot):
     def _clearance(self) -> float:
         if not (hull := self.airframe.hull):
             return 0.0
-        given = hull.ground_clearance
-        return hull.size[2] / 2 - hull.centroid[2] if given is None else given
+        return -hull.lowest(hull.feet_centre, UP)

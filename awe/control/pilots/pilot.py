@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator
 from typing import Any, ClassVar, NoReturn
 
-import numpy as np
-
 from awe.control.pilots.airframe import Airframe
 from awe.control.pilots.estimator import Estimator
 from awe.control.pilots.floats import Remembering
@@ -18,7 +16,7 @@ from awe.core.located import Record
 from awe.environment.atmosphere import density_at
 from awe.spec.control import PluginUse
 from awe.spec.validation import validate
-from awe.structure.lower_environment import air_of
+from awe.structure.lower_environment import air_record
 from awe.structure.system import SystemStructure
 
 START, ROUTE, FINISH, HOLD, OFF = "start", "route", "finish", "hold", "off"
@@ -101,7 +99,7 @@ class Pilot(Remembering, Plugin):
         return Estimator(view.system, self.craft, self.start, self.orders.at("navigation"))
 
     def _density(self) -> float:
-        air = air_of(self.environment).view(np.recarray)[0]
+        air = air_record(self.environment)
         density = float(density_at(air, self.orders.waypoints[0][2]))
         if not density > 0:
             self._refuse("craft", "there is no air to fly in", "Raise 'environment.air_density'.")

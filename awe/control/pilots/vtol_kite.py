@@ -20,7 +20,7 @@ from awe.control.pilots.vtol_rigging import rigging_of
 from awe.control.plugins import Commands
 from awe.core.errors import Problem
 from awe.environment.atmosphere import density_at
-from awe.structure.lower_environment import air_of
+from awe.structure.lower_environment import air_record
 
 _HOVER_HEIGHT, _SINK_SPEED, _FLARED_SPEED = 2.0, 0.5, 4.0
 _HOVER_SLOPE = 0.3
@@ -214,7 +214,7 @@ class VtolKite(Pilot):
         return math.atan2(-north, east) if math.hypot(east, north) > 1 else self._pad_azimuth
 
     def _density(self) -> float:
-        air = air_of(self.environment).view(np.recarray)[0]
+        air = air_record(self.environment)
         density = float(density_at(air, self.home_w[2]))
         if not (density > 0 and self.environment.gravity > 0):
             self._refuse("craft", "it flies by air and weight", "Give the environment both.")

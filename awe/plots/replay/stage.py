@@ -46,7 +46,8 @@ class Stage:
         reached_w = np.delete(self.rig.vertices_w(samples), self.rig.origin(None), axis=1)
         self.outline_w = np.vstack([_outermost(reached_w), _outermost(motion.pos_w[:, :-1])])
         self.size = float(np.ptp(self.outline_w, axis=0).max()) or 1.0
-        self.grid_step, self.grid_w = self._grid(_surface(system), bool(self.rig.fixed or jointed))
+        surface = system.environment.surface if system else 0.0
+        self.grid_step, self.grid_w = self._grid(surface, bool(self.rig.fixed or jointed))
         self.has_close_up = any(
             0 < focus.radius < self.size / 8 and focus.name in flying for focus in self.foci[:1]
         )
@@ -102,14 +103,6 @@ class Stage:
             flying = [name for name in flying if name in system.wings]
         farthest = int(np.ptp(self.motion.pos_w, axis=0).sum(axis=1).argmax())
         return [self.rig.origin(name) for name in flying[:_MOST_TRAILS]] or [farthest]
-
-
-def _surface(system: SystemStructure | None) -> float:
-    """The height of the sea, or else of the ground."""
-    if not system:
-        return 0.0
-    sea = system.environment.sea
-    return sea.level if sea else system.environment.ground_level
 
 
 def _ball(places: Floats) -> tuple[Floats, float]:
