@@ -13,7 +13,6 @@ from awe.core.errors import InputError
 from awe.io.changes import changed
 from awe.io.load import load, written_variables
 from awe.io.text import path_of, require_file
-from awe.spec.control import PluginUse
 from awe.structure.system import SystemStructure
 from awe.studies.fingerprint import digest
 from awe.studies.worker import scratch_folder
@@ -23,6 +22,8 @@ ModelInput = str | Path | SystemStructure
 
 MAX_PACKED_BYTES = 1_000_000_000
 _NAMES_OTHER_FILES = (".yaml", ".yml", ".json", ".urdf")
+_NAMES_CODE = {"plugins": "plugin", "sensors": "type"}
+"""By block, the key that may name a Python file."""
 _FILE_NAME = re.compile(r"[^\0\n]{1,1000}\.[A-Za-z]\w{0,7}")
 
 
@@ -47,9 +48,7 @@ class Model:
         self._contents: dict[Path, bytes] = {}
         self._named: dict[str, Path] = {}
         self._root: Path | None = None
-        self._plugins = {
-            use.plugin: _plugin_file(use) for use in system.spec.plugins if ".py:" in use.plugin
-        }
+        self._code = _code_files(system)
         self.allow_plugin_files = allow_plugin_files
         laws = [LAWS.get(law) if isinstance(law, str) else law for law in _laws(system)]
         self._laws = [
@@ -57,7 +56,7 @@ class Model:
         ]
         self.system = system if self._file else _detached(system)
         """Without any case's changes."""
-        for path in (*self.system.provenance.files, *self._plugins.values()):
+        for path in (*self.system.provenance.files, *self._code.values()):
             self._pack(path)
         self.pack_named(self._overrides)
 
@@ -102,7 +101,7 @@ class Model:
             system = load(self._copy_of(self._file), changes, floating=self._floating)
         else:
             system = changed(self.system, overrides) if overrides else self.system
-        return self._with_plugins(system) if self._plugins else system
+        return self._with_code(system) if self._code else system
 
     def relocated(self, value: Any) -> Any:
         """`value`, with the names of packed files leading to this worker's copies."""
@@ -145,17 +144,20 @@ class Model:
     def _copy_in_text(self, path: re.Match[bytes]) -> bytes:
         return self._copy_of(Path(path[0].decode())).as_posix().encode()
 
-    def _with_plugins(self, system: SystemStructure) -> SystemStructure:
-        """A plugin runs at home where it can, since it may read the files beside it."""
-        uses = []
-        for use in system.spec.plugins:
-            if path := self._plugins.get(use.plugin):
-                name = use.plugin.rpartition(":")[2]
-                is_home = path.is_file() and path.read_bytes() == self._contents.get(path)
-                use = use.replace(plugin=f"{path if is_home else self._copy_of(path)}:{name}")
-            uses.append(use)
-        spec = system.spec.replace(plugins=tuple(uses))
-        return SystemStructure(spec, provenance=system.provenance)
+    def _with_code(self, system: SystemStructure) -> SystemStructure:
+        blocks: dict[str, Any] = {
+            block: tuple(self._located(row, key) for row in getattr(system.spec, block))
+            for block, key in _NAMES_CODE.items()
+        }
+        return SystemStructure(system.spec.replace(**blocks), provenance=system.provenance)
+
+    def _located(self, row: Any, key: str) -> Any:
+        """Code runs at home where it can, since it may read the files beside it."""
+        if not (path := self._code.get(named := getattr(row, key))):
+            return row
+        is_home = path.is_file() and path.read_bytes() == self._contents.get(path)
+        file = path if is_home else self._copy_of(path)
+        return row.replace(**{key: f"{file}:{named.rpartition(':')[2]}"})
 
 
 def file_names(value: Any) -> Iterator[str]:
@@ -167,8 +169,14 @@ def file_names(value: Any) -> Iterator[str]:
         yield value
 
 
-def _plugin_file(use: PluginUse) -> Path:
-    return path_of(use.plugin.rpartition(":")[0], use.at("plugin")).absolute()
+def _code_files(system: SystemStructure) -> dict[str, Path]:
+    """By the `file.py:name` that a plugin or a sensor gives."""
+    return {
+        named: path_of(named.rpartition(":")[0], row.at(key)).absolute()
+        for block, key in _NAMES_CODE.items()
+        for row in getattr(system.spec, block)
+        if ".py:" in (named := getattr(row, key))
+    }
 
 
 def _is_users_law(law: Law) -> bool:

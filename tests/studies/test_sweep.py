@@ -268,6 +268,23 @@ def test_an_edit_during_a_study_changes_none_of_its_cases(write):
     assert np.diff(study.mass) == approx([1, 1, 1])
 
 
+def test_a_sensor_kind_from_a_file_runs_in_workers_and_its_edit_reuses_nothing(write):
+    code = "import awe\n@awe.sensor({'h': 'm'})\ndef gauge(probe, error): return {'h': %s}"
+    kind = write(code % "probe.height", "gauge.py")
+    file = write("include: pendulum\nsensors: [{name: a, type: 'gauge.py:gauge', point: bob}]")
+
+    def study(**settings):
+        settings |= {"overrides": {"duration": 0.1}, "output": kind.with_name("o.nc")}
+        return awe.sweep(file, {BOB: [1, 2]}, "simulate", **settings)
+
+    with pytest.raises(awe.InputError, match="this would run the code"):
+        study()
+    assert list(study(allow_plugin_files=True).status) == ["ok", "ok"]
+    assert study(allow_plugin_files=True).reused == 2
+    kind.write_text(code % "2 * probe.height")
+    assert study(allow_plugin_files=True).reused == 0
+
+
 def test_a_column_that_is_no_input_is_refused_in_its_file(write):
     table = write("environment.gravity,notes\n9,as built", "cases.csv")
     with pytest.raises(awe.InputError, match="cases.csv notes: this is no input"):
